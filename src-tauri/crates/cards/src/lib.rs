@@ -1,0 +1,1 @@
+//! Turns what a source reads into cards, and cards into text.

@@ -1,0 +1,1 @@
+//! The tablekeep command and its MCP server.

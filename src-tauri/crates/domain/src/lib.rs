@@ -1,0 +1,1 @@
+//! Tables, cards, fingerprints and states, with no I/O.

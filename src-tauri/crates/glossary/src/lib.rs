@@ -1,0 +1,1 @@
+//! Glossary entries, the matcher, and the files that glossaries come in.

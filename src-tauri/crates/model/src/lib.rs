@@ -1,0 +1,1 @@
+//! The language-model client and the prompts sent through it.

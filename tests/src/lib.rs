@@ -1,0 +1,1 @@
+//! Tests that use real servers and the real programs.
