@@ -1,0 +1,59 @@
+//! A card as one reader gets it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Card, Change, Edits, Engine, TableName};
+
+/// A way to join one table to another.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Join {
+    pub table: TableName,
+    pub columns: Vec<String>,
+    pub target: TableName,
+    pub target_columns: Vec<String>,
+    /// A foreign key, not a guess from names and values.
+    pub declared: bool,
+    /// Set when the target is a code table that labels the last of `columns`.
+    pub labels: Option<Labels>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Labels {
+    /// The code table's label column.
+    pub column: String,
+    /// In a grouped code table, the group column and the group that holds these codes.
+    pub group: Option<(String, String)>,
+}
+
+/// A fact that someone mentioned about a table. Nobody has approved it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Note {
+    pub id: String,
+    pub text: String,
+    pub author: String,
+    #[ts(type = "string")]
+    pub at: Timestamp,
+}
+
+/// Holds only what the reader may get: withdrawn values are gone, joins lead to tables that they can use, and
+/// codes carry their labels.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct CardView {
+    pub engine: Engine,
+    pub name: TableName,
+    pub card: Card,
+    /// An administrator's description outranks a model's meaning.
+    pub edits: Edits,
+    pub changes: Vec<Change>,
+    #[ts(type = "string")]
+    pub analyzed_at: Timestamp,
+    #[ts(type = "string | null")]
+    pub checked_at: Option<Timestamp>,
+    pub joins: Vec<Join>,
+    pub referenced_by: Vec<Join>,
+    pub notes: Vec<Note>,
+    /// The glossary terms that link here.
+    pub terms: Vec<String>,
+}

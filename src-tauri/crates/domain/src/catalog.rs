@@ -1,0 +1,101 @@
+//! What a database's catalog says, before any row is read.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::TableName;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TableKind {
+    Table,
+    Partitioned,
+    View,
+    MaterializedView,
+    Foreign,
+}
+
+/// An engine's type, reduced to what analysis treats alike. A domain has the family of its base type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TypeFamily {
+    Integer,
+    /// Decimal or floating point.
+    Number,
+    Boolean,
+    Text,
+    Enum,
+    Date,
+    Timestamp,
+    Time,
+    Uuid,
+    Json,
+    Array,
+    /// Bytes, geometry, vectors and search documents: only whether they are null is read.
+    Binary,
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ListedColumn {
+    pub name: String,
+    /// As the engine prints it, as in `numeric(12,2)`.
+    pub data_type: String,
+    pub family: TypeFamily,
+    /// An id that survives a rename (PostgreSQL's `attnum`).
+    pub id: Option<i32>,
+    /// The values of an enum or of a `CHECK` list.
+    pub declared_values: Option<Vec<String>>,
+}
+
+/// A table that the account can `SELECT` from, with the columns that it can read, in table order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ListedTable {
+    pub name: TableName,
+    pub kind: TableKind,
+    /// Column ids mean the same only while this does (PostgreSQL's `oid`).
+    pub id: Option<u32>,
+    pub columns: Vec<ListedColumn>,
+    pub estimated_rows: Option<u64>,
+    /// Differs after any write. Absent where the engine's counters cannot be trusted.
+    pub write_marker: Option<String>,
+}
+
+impl ListedTable {
+    pub fn column(&self, name: &str) -> Option<&ListedColumn> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Listing {
+    pub tables: Vec<ListedTable>,
+    /// Tables whose columns the engine would not tell just now. Their state must not change.
+    pub undetermined: Vec<TableName>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ForeignKey {
+    pub columns: Vec<String>,
+    pub target: TableName,
+    pub target_columns: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ColumnDetails {
+    pub not_null: bool,
+    pub comment: Option<String>,
+}
+
+/// The part of the catalog that analysis needs and checks do not.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TableDetails {
+    pub comment: Option<String>,
+    /// In the order of the listed columns.
+    pub columns: Vec<ColumnDetails>,
+    pub primary_key: Vec<String>,
+    pub unique_keys: Vec<Vec<String>>,
+    pub foreign_keys: Vec<ForeignKey>,
+    /// Row-level security is on for this table, or for one that this view reads.
+    pub row_security: bool,
+}

@@ -1,0 +1,158 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Pattern, TableName};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    Postgres,
+    /// MySQL and MariaDB.
+    Mysql,
+    Sqlite,
+}
+
+impl Engine {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Postgres => "PostgreSQL",
+            Self::Mysql => "MySQL",
+            Self::Sqlite => "SQLite",
+        }
+    }
+
+    /// Any name as an identifier of this engine.
+    pub fn quote(self, identifier: &str) -> String {
+        match self {
+            Self::Postgres => format!("\"{}\"", identifier.replace('"', "\"\"")),
+            // SQLite reads an unknown name in double quotes as a string, where backticks give an error.
+            Self::Mysql | Self::Sqlite => format!("`{}`", identifier.replace('`', "``")),
+        }
+    }
+
+    pub fn quote_table(self, name: &TableName) -> String {
+        match &name.schema {
+            Some(schema) => format!("{}.{}", self.quote(schema), self.quote(&name.table)),
+            None => self.quote(&name.table),
+        }
+    }
+}
+
+/// Where a secret is kept. The secret itself is never part of any stored type.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum SecretPlace {
+    #[default]
+    None,
+    Keyring {
+        entry: String,
+    },
+    Environment {
+        variable: String,
+    },
+}
+
+/// libpq's modes, on every engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum TlsMode {
+    Disable,
+    Allow,
+    Prefer,
+    Require,
+    VerifyCa,
+    VerifyFull,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Tls {
+    /// Unset means `verify-full`, or `prefer` for a local host.
+    pub mode: Option<TlsMode>,
+    pub ca_file: Option<PathBuf>,
+    pub client_cert: Option<PathBuf>,
+    pub client_key: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum SshAuth {
+    Agent,
+    Key { file: PathBuf },
+    Password,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct SshTunnel {
+    pub host: String,
+    pub port: u16,
+    pub user: String,
+    pub auth: SshAuth,
+    /// Unset means `~/.ssh/known_hosts`.
+    pub known_hosts: Option<PathBuf>,
+}
+
+/// Where a database is and whom to log in as.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Address {
+    pub engine: Engine,
+    /// A host name, or the absolute path of a Unix socket (its folder, for PostgreSQL). Empty for SQLite.
+    pub host: String,
+    pub port: u16,
+    /// The database's name, or the absolute path of a SQLite file.
+    pub database: String,
+    pub user: String,
+    #[serde(default)]
+    pub tls: Tls,
+    #[serde(default)]
+    pub ssh: Option<SshTunnel>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct ConnectionOptions {
+    pub interval_seconds: u32,
+    /// Empty means every table.
+    pub include: Vec<Pattern>,
+    pub exclude: Vec<Pattern>,
+    /// Unset means the server's own.
+    pub time_zone: Option<String>,
+    pub connect_timeout_seconds: u32,
+    pub statement_timeout_seconds: u32,
+    /// The most rows of one table that may be scanned.
+    pub scan_budget: u64,
+    /// Functions that a model's SQL may call besides the built-in harmless ones.
+    pub allowed_functions: Vec<String>,
+}
+
+impl Default for ConnectionOptions {
+    fn default() -> Self {
+        Self {
+            interval_seconds: 3600,
+            include: Vec::new(),
+            exclude: ["*__dbt_tmp", "*__dbt_backup"].map(|pattern| Pattern(pattern.into())).into(),
+            time_zone: None,
+            connect_timeout_seconds: 10,
+            statement_timeout_seconds: 30,
+            scan_budget: 5_000_000,
+            allowed_functions: Vec::new(),
+        }
+    }
+}
+
+impl ConnectionOptions {
+    pub fn includes(&self, name: &TableName) -> bool {
+        let matches = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches_table(name));
+        (self.include.is_empty() || matches(&self.include)) && !matches(&self.exclude)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ServerInfo {
+    /// As in "PostgreSQL 15.4" or "MariaDB 10.11.6".
+    pub version: String,
+    /// The zone in which queries run.
+    pub time_zone: String,
+}

@@ -1,0 +1,86 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, in a form that scripts and the window can branch on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorCode {
+    InvalidInput,
+    NotFound,
+    Ambiguous,
+    Conflict,
+    /// Past one of the limits in docs/limits.md.
+    TooLarge,
+    /// The server could not be reached, or the connection was lost.
+    Unreachable,
+    Authentication,
+    Tls,
+    PermissionDenied,
+    Timeout,
+    /// The database rejected a statement.
+    Query,
+    /// A rule of the product forbids it.
+    Refused,
+    Cancelled,
+    Keyring,
+    Workspace,
+    File,
+    NoModel,
+    /// The model's server will refuse every request: a wrong key, an unknown model or an empty balance.
+    ModelAccount,
+    /// One model request failed; others may succeed.
+    ModelRequest,
+    ModelReply,
+    Internal,
+}
+
+/// Never holds a secret or a value from a source's rows, because errors are stored and logged.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(rename = "AppError")]
+pub struct Error {
+    pub code: ErrorCode,
+    pub message: String,
+    pub remedy: Option<String>,
+}
+
+impl Error {
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), remedy: None }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::InvalidInput, message)
+    }
+
+    pub fn not_found(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::NotFound, message)
+    }
+
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::Internal, format!("Internal error: {cause}"))
+    }
+
+    /// `action` completes "Could not …", as in "read".
+    pub fn file(action: &str, path: &std::path::Path, cause: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::File, format!("Could not {action} {}: {cause}.", path.display()))
+    }
+
+    #[must_use]
+    pub fn remedy(mut self, remedy: impl Into<String>) -> Self {
+        self.remedy = Some(remedy.into());
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.remedy.iter().try_for_each(|remedy| write!(f, " {remedy}"))
+    }
+}
+
+impl std::error::Error for Error {}

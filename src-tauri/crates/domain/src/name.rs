@@ -1,0 +1,90 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Error, ErrorCode, Result, listed};
+
+/// A table as the engine spells it. Only PostgreSQL has a schema.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
+pub struct TableName {
+    pub schema: Option<String>,
+    pub table: String,
+}
+
+impl TableName {
+    pub fn new(schema: Option<&str>, table: &str) -> Self {
+        Self { schema: schema.map(str::to_owned), table: table.to_owned() }
+    }
+
+    fn is_qualified_as(&self, typed: &str) -> bool {
+        let rest = match &self.schema {
+            Some(schema) => typed.strip_prefix(schema.as_str()).and_then(|rest| rest.strip_prefix('.')),
+            None => Some(typed),
+        };
+        rest == Some(self.table.as_str())
+    }
+}
+
+impl fmt::Display for TableName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.schema {
+            Some(schema) => write!(f, "{schema}.{}", self.table),
+            None => f.write_str(&self.table),
+        }
+    }
+}
+
+/// Finds what a person typed as `table` or `schema.table`. An exact match wins over one in another letter case.
+pub fn resolve_table<'a, T>(typed: &str, tables: &'a [T], name: impl Fn(&T) -> &TableName) -> Result<&'a T> {
+    let lowered = typed.to_lowercase();
+    let tests: [&dyn Fn(&TableName) -> bool; 3] =
+        [&|name| name.is_qualified_as(typed), &|name| name.table == typed, &|name| {
+            name.table.to_lowercase() == lowered || name.to_string().to_lowercase() == lowered
+        }];
+    for test in tests {
+        match tables.iter().filter(|table| test(name(table))).collect::<Vec<_>>()[..] {
+            [] => {}
+            [only] => return Ok(only),
+            ref several => {
+                let choices: Vec<_> = several.iter().map(|table| name(table).to_string()).collect();
+                return Err(Error::new(
+                    ErrorCode::Ambiguous,
+                    format!("\"{typed}\" names more than one table."),
+                )
+                .remedy(format!("Choose one of: {}.", listed(&choices, 50))));
+            }
+        }
+    }
+    Err(Error::not_found(format!("There is no table named \"{typed}\".")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resolve(typed: &str) -> Result<String> {
+        let tables =
+            [("a", "persons"), ("a", "PERSONS"), ("a", "orders"), ("b", "orders"), ("b", "a.persons")]
+                .map(|(schema, table)| TableName::new(Some(schema), table));
+        resolve_table(typed, &tables, |name| name).map(ToString::to_string)
+    }
+
+    #[test]
+    fn exact_spelling_wins() {
+        assert_eq!(resolve("PERSONS").unwrap(), "a.PERSONS");
+        assert_eq!(resolve("a.persons").unwrap(), "a.persons");
+        assert_eq!(resolve("b.a.persons").unwrap(), "b.a.persons");
+    }
+
+    #[test]
+    fn letter_case_is_ignored_when_one_table_is_left() {
+        assert_eq!(resolve("B.Orders").unwrap(), "b.orders");
+        assert_eq!(resolve("Persons").unwrap_err().code, ErrorCode::Ambiguous);
+    }
+
+    #[test]
+    fn an_ambiguous_name_lists_the_choices() {
+        assert!(resolve("orders").unwrap_err().to_string().contains("a.orders, b.orders"));
+    }
+}

@@ -1,0 +1,95 @@
+use std::time::Duration;
+
+use async_trait::async_trait;
+use secrecy::SecretString;
+use tablekeep_domain::{ListedTable, Listing, Result, ServerInfo, TableDetails, TableName};
+use tokio_util::sync::CancellationToken;
+
+use crate::Sampled;
+
+#[derive(Debug, Default)]
+pub struct Credentials {
+    pub password: Option<SecretString>,
+    /// The SSH password, or the key's passphrase.
+    pub ssh_secret: Option<SecretString>,
+}
+
+/// One database. Nothing here writes to it, and no transaction spans more than a handful of small tables.
+///
+/// A value has the same text in a sample, a value set and a declared list: booleans are `true` and `false`,
+/// `char(n)` has no padding, and values that differ in any byte stay apart. Methods that take several tables
+/// batch them, and answer in the order asked; one table's failure is its own.
+#[async_trait]
+pub trait Source: Send + Sync {
+    async fn server(&self) -> Result<ServerInfo>;
+
+    /// Everything that the account can `SELECT` from, or an error: never part of it.
+    async fn list(&self) -> Result<Listing>;
+
+    /// The list, limited to these tables.
+    async fn list_only(&self, names: &[TableName]) -> Result<Listing>;
+
+    async fn describe(&self, tables: &[&ListedTable]) -> Result<Vec<TableDetails>>;
+
+    /// A table of up to `rows` rows is read whole. A larger one gives about as many, spread over the table and
+    /// including its newest rows where the engine can do that without a scan. A binary cell is "" or null.
+    async fn sample(&self, tables: &[&ListedTable], rows: usize) -> Vec<Result<Sampled>>;
+
+    /// The distinct values of some columns: in one scan within the scan budget, and with no scan over it.
+    async fn read_values(&self, requests: &[ValuesRequest<'_>]) -> Vec<Result<ValuesRead>>;
+
+    /// Runs one guarded query. A timeout or a cancel stops it on the server.
+    async fn run_query(&self, query: &Query, cancel: &CancellationToken) -> Result<QueryResult>;
+
+    async fn close(&self);
+}
+
+#[derive(Clone, Debug)]
+pub struct ValuesRequest<'a> {
+    pub table: &'a ListedTable,
+    /// With none, only the rows are counted.
+    pub sets: Vec<SetRequest>,
+}
+
+/// The distinct combinations of one column, or of a few: a code with its group and label.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SetRequest {
+    pub columns: Vec<String>,
+    pub limit: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ValuesRead {
+    /// The exact row count when the whole table was scanned. Without it the sets are partial (empty, for a
+    /// table that gets structure only) and their counts mean nothing.
+    pub scanned_rows: Option<u64>,
+    /// In the order asked.
+    pub sets: Vec<SetRead>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SetRead {
+    /// Each combination, nulls included, with its row count. In no particular order.
+    pub values: Vec<(Vec<Option<String>>, u64)>,
+    /// There were more than the limit, and `values` holds some of them.
+    pub overflowed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub sql: String,
+    pub timeout: Duration,
+    pub max_rows: usize,
+    pub max_bytes: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct QueryResult {
+    /// Present even when there are no rows.
+    pub columns: Vec<String>,
+    /// Null, a boolean, a number where JSON holds it exactly, or else the server's own text. Decimals are text.
+    pub rows: Vec<Vec<serde_json::Value>>,
+    /// For each column, whether its type is a number.
+    pub numeric: Vec<bool>,
+    pub truncated: bool,
+}
