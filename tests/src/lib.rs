@@ -1,1 +1,5 @@
-//! Tests that use real servers and the real programs.
+//! What the tests share: real servers on loopback, and workspaces driven through the real command.
+
+pub mod model_server;
+pub mod servers;
+pub mod workspace;

@@ -1,0 +1,1 @@
+//! An HTTP server that plays a model from a script.

@@ -1,0 +1,1 @@
+//! PostgreSQL, MariaDB and SQLite, started by the tests themselves.

@@ -1,0 +1,1 @@
+//! A temporary workspace, driven through the real command.
