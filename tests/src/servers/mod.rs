@@ -1,1 +1,21 @@
 //! PostgreSQL, MariaDB and SQLite, started by the tests themselves.
+//!
+//! | Variable | Effect |
+//! |---|---|
+//! | `TABLEKEEP_TEST_MYSQLD` | The path of MySQL's `mysqld`, used instead of MariaDB |
+//! | `TABLEKEEP_TEST_PGBOUNCER` | Readers reach the shared PostgreSQL through PgBouncer in transaction mode |
+//! | `TABLEKEEP_TEST_STANDBY` | Readers use a standby of the shared PostgreSQL |
+
+mod database;
+mod front;
+mod process;
+mod server;
+mod session;
+
+pub use database::{Outage, TestDatabase};
+pub use process::{Daemon, Folder, free_port, program, run, wait_until};
+pub use server::Server;
+pub use session::{Rows, Session};
+use tablekeep_domain::Engine;
+
+pub const ENGINES: [Engine; 3] = [Engine::Postgres, Engine::Mysql, Engine::Sqlite];

@@ -2,6 +2,8 @@
 
 mod sample;
 mod source;
+mod url;
 
 pub use sample::*;
 pub use source::*;
+pub use url::{display_url, parse_url};

@@ -1,0 +1,79 @@
+use std::path::Path;
+use std::sync::LazyLock;
+
+use sqlx::{AssertSqlSafe, Connection, MySqlConnection, PgConnection, Row};
+use tokio::runtime::Runtime;
+
+/// Each cell in the engine's own text.
+pub type Rows = Vec<Vec<Option<String>>>;
+
+/// Blocks on a runtime of its own, so that plain and async tests can both call it.
+fn block_on<T: Send>(future: impl Future<Output = T> + Send) -> T {
+    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+    std::thread::scope(|scope| scope.spawn(|| RUNTIME.block_on(future)).join().unwrap())
+}
+
+/// One open connection. Its transaction and locks last until it is dropped.
+pub enum Session {
+    Postgres(PgConnection),
+    Mysql(MySqlConnection),
+    Sqlite(rusqlite::Connection),
+}
+
+macro_rules! fetch {
+    ($connection:expr, $sql:expr) => {{
+        let rows = block_on(sqlx::raw_sql(AssertSqlSafe($sql)).fetch_all($connection));
+        let rows = rows.unwrap_or_else(|error| panic!("{error}\nin: {:.2000}", $sql));
+        let text = |cell: Option<&[u8]>| cell.map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        rows.iter().map(|row| (0..row.len()).map(|at| text(row.get_unchecked(at))).collect()).collect()
+    }};
+}
+
+impl Session {
+    pub(super) fn connect(url: &str) -> sqlx::Result<Self> {
+        Ok(match url.strip_prefix("sqlite:") {
+            Some(path) => Self::Sqlite(sqlite(path.as_ref())),
+            None if url.starts_with("mysql") => Self::Mysql(block_on(MySqlConnection::connect(url))?),
+            None => Self::Postgres(block_on(PgConnection::connect(url))?),
+        })
+    }
+
+    /// Runs any number of statements.
+    pub fn execute(&mut self, sql: &str) {
+        match self {
+            Self::Sqlite(file) => file.execute_batch(sql).unwrap_or_else(|error| panic!("{error:.2000}")),
+            _ => drop(self.query(sql)),
+        }
+    }
+
+    pub fn query(&mut self, sql: &str) -> Rows {
+        match self {
+            Self::Postgres(connection) => fetch!(connection, sql),
+            Self::Mysql(connection) => fetch!(connection, sql),
+            Self::Sqlite(file) => {
+                let mut statement = file.prepare(sql).unwrap();
+                let width = statement.column_count();
+                let rows =
+                    statement.query_map([], |row| (0..width).map(|at| row.get(at).map(text)).collect());
+                rows.unwrap().map(Result::unwrap).collect()
+            }
+        }
+    }
+}
+
+fn sqlite(path: &Path) -> rusqlite::Connection {
+    let file = rusqlite::Connection::open(path).unwrap();
+    file.execute_batch("PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF").unwrap();
+    file
+}
+
+fn text(value: rusqlite::types::Value) -> Option<String> {
+    use rusqlite::types::Value;
+    match value {
+        Value::Null => None,
+        Value::Integer(number) => Some(number.to_string()),
+        Value::Real(number) => Some(format!("{number:?}")),
+        Value::Text(text) => Some(text),
+        Value::Blob(bytes) => Some(String::from_utf8_lossy(&bytes).into_owned()),
+    }
+}
