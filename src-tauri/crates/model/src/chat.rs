@@ -1,0 +1,121 @@
+//! What is said to a model and what it says back, whichever protocol carries it.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tablekeep_domain::{Error, Result};
+
+use crate::{Usage, estimate_tokens};
+
+/// Dropping either future abandons its request. A reply that is empty or cut off is still `Ok`, so that its
+/// tokens can be counted.
+#[async_trait]
+pub trait Model: Send + Sync {
+    async fn reply(&self, request: &Request) -> Result<Reply>;
+
+    /// `on_text` gets the reply's text piece by piece, each piece once.
+    async fn stream(&self, request: &Request, on_text: OnText<'_>) -> Result<Reply>;
+}
+
+pub type OnText<'a> = &'a mut (dyn for<'text> FnMut(&'text str) + Send);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub system: String,
+    pub messages: Vec<Message>,
+    pub tools: Vec<ToolDefinition>,
+    /// A JSON schema for the reply. Some servers enforce it without showing it to the model, so the prompt should
+    /// describe the reply too.
+    pub schema: Option<Value>,
+    pub max_output_tokens: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
+pub enum Message {
+    User { text: String },
+    Assistant { text: String, tool_calls: Vec<ToolCall> },
+    ToolResult { call_id: String, text: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolDefinition {
+    pub name: String,
+    pub description: String,
+    /// A JSON schema of an object.
+    pub parameters: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// An object or, where the model wrote malformed JSON, a string holding what it wrote.
+    pub arguments: Value,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub text: String,
+    pub tool_calls: Vec<ToolCall>,
+    pub usage: Usage,
+    /// The model was stopped before it had finished.
+    pub cut_off: bool,
+}
+
+impl Request {
+    pub fn new(system: impl Into<String>, user: impl Into<String>) -> Self {
+        Self { system: system.into(), messages: vec![Message::user(user)], ..Self::default() }
+    }
+
+    pub fn estimated_tokens(&self) -> u64 {
+        let tools = self.tools.iter().map(|tool| {
+            estimate_tokens(&tool.name) + estimate_tokens(&tool.description) + json_tokens(&tool.parameters)
+        });
+        let messages = self.messages.iter().map(Message::estimated_tokens);
+        estimate_tokens(&self.system)
+            + tools.chain(messages).chain(self.schema.iter().map(json_tokens)).sum::<u64>()
+    }
+}
+
+impl Message {
+    pub fn user(text: impl Into<String>) -> Self {
+        Self::User { text: text.into() }
+    }
+
+    pub fn estimated_tokens(&self) -> u64 {
+        match self {
+            Self::User { text } | Self::ToolResult { text, .. } => estimate_tokens(text),
+            Self::Assistant { text, tool_calls } => {
+                let calls =
+                    tool_calls.iter().map(|call| estimate_tokens(&call.name) + json_tokens(&call.arguments));
+                estimate_tokens(text) + calls.sum::<u64>()
+            }
+        }
+    }
+}
+
+impl ToolCall {
+    /// The arguments, or an error to send back to the model as this call's result.
+    pub fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+        let parsed = match &self.arguments {
+            Value::String(malformed) => serde_json::from_str(malformed),
+            arguments => T::deserialize(arguments),
+        };
+        parsed.map_err(|cause| {
+            Error::invalid(format!("The arguments of {} are not valid: {cause}.", self.name))
+                .remedy("Call it again with a JSON object that fits its parameters.")
+        })
+    }
+}
+
+impl Reply {
+    /// This reply as the next message of its conversation.
+    pub fn to_message(&self) -> Message {
+        Message::Assistant { text: self.text.clone(), tool_calls: self.tool_calls.clone() }
+    }
+}
+
+fn json_tokens(value: &Value) -> u64 {
+    estimate_tokens(&value.to_string())
+}

@@ -1,0 +1,127 @@
+//! Asking a model what a table and its columns mean.
+
+mod facts;
+mod part;
+
+use std::collections::{HashMap, HashSet};
+
+use tablekeep_domain::{Card, Change, Edits, Result, TableName, listed};
+
+use self::part::{Part, Question, expected_output};
+use crate::prompt::{batches, one_line};
+use crate::{Model, PromptPreview, Usage, ask_structured};
+
+/// With these, a request and its reply fit a context of 8,192 tokens.
+const MOST_COLUMNS_PER_PART: usize = 50;
+const MOST_TOKENS_PER_PART: u64 = 3000;
+
+/// The requests that describe one table, and the earlier meanings that need none.
+pub struct Description {
+    parts: Vec<Part>,
+    kept: Meanings,
+}
+
+#[derive(Clone, Default)]
+struct Meanings {
+    table: Option<String>,
+    search_words: Vec<String>,
+    columns: HashMap<String, String>,
+}
+
+impl Meanings {
+    fn still_true(old: &Card, changes: &[Change], new: &Card) -> Self {
+        if old.meaning.is_none() {
+            return Self::default();
+        }
+        let changed: HashSet<&str> = changes.iter().map(Change::column).collect();
+        let columns = new.columns.iter().filter(|column| !changed.contains(column.name.as_str())).filter_map(
+            |column| {
+                let before = old.column(&column.name)?;
+                // Its meaning was written with the values in view, and may quote them.
+                let newly_withheld = column.withheld.is_some() && before.withheld.is_none();
+                Some((column.name.clone(), before.meaning.clone().filter(|_| !newly_withheld)?))
+            },
+        );
+        Self {
+            table: old.meaning.clone(),
+            search_words: old.search_words.clone(),
+            columns: columns.collect(),
+        }
+    }
+}
+
+impl Description {
+    /// With `earlier`, the old card and what changed since, only the changed columns are asked about.
+    pub fn plan(
+        name: &TableName,
+        card: &Card,
+        edits: &Edits,
+        earlier: Option<(&Card, &[Change])>,
+        language: &str,
+    ) -> Self {
+        let kept = earlier.map(|(old, changes)| Meanings::still_true(old, changes, card)).unwrap_or_default();
+        let unknown = (1..).zip(&card.columns).filter(|(_, column)| !kept.columns.contains_key(&column.name));
+        let questions = unknown.map(|(position, column)| {
+            let key = part::key(&column.name, position);
+            let facts = facts::column_line(&key, column, card, edits.column(&column.name));
+            Question { column: column.name.clone(), key, facts }
+        });
+        let groups = batches(questions.collect(), MOST_COLUMNS_PER_PART, MOST_TOKENS_PER_PART, |question| {
+            &question.facts
+        });
+        let parts = groups.into_iter().enumerate().map(|(index, questions)| {
+            let whole = index == 0 && kept.table.is_none();
+            let mut heading = facts::table_line(name, card, edits);
+            heading.extend(kept.table.iter().map(|meaning| format!("\n{}", one_line(meaning, 140))));
+            let others: Vec<String> = (card.columns.iter())
+                .filter(|column| questions.iter().all(|question| question.column != column.name))
+                .map(|column| one_line(&column.name, 64))
+                .collect();
+            if !others.is_empty() {
+                heading += &format!("\nNot asked about: {}", listed(&others, if whole { 100 } else { 8 }));
+            }
+            Part::new(&heading, questions, whole, language)
+        });
+        Self { parts: parts.collect(), kept }
+    }
+
+    pub fn prompts(&self) -> Vec<PromptPreview> {
+        self.parts.iter().map(|part| part.prompt.clone()).collect()
+    }
+
+    pub fn estimated_tokens(&self) -> Usage {
+        self.parts.iter().map(Part::estimated_tokens).sum()
+    }
+
+    /// Fills in the card's meanings, or leaves it untouched. Tokens are counted either way.
+    pub async fn run(&self, model: &dyn Model, card: &mut Card) -> (Usage, Result<()>) {
+        let mut meanings = self.kept.clone();
+        let mut usage = Usage::default();
+        for part in &self.parts {
+            let (spent, answer) = ask_structured(model, &part.prompt.request()).await;
+            usage += spent;
+            if let Err(error) = answer.and_then(|answer| part.accept(answer, &mut meanings)) {
+                return (usage, Err(error));
+            }
+        }
+        card.meaning = meanings.table;
+        card.search_words = meanings.search_words;
+        for column in &mut card.columns {
+            column.meaning = meanings.columns.remove(&column.name);
+        }
+        (usage, Ok(()))
+    }
+}
+
+/// An estimate from the number of columns alone, for use before any row is read.
+pub fn rough_tokens(columns: usize, changed_columns: Option<usize>) -> Usage {
+    const PER_REQUEST: usize = 230;
+    const PER_COLUMN: usize = 50;
+    match changed_columns.unwrap_or(columns) {
+        0 => Usage::default(),
+        asked => Usage {
+            input: (asked.div_ceil(MOST_COLUMNS_PER_PART) * PER_REQUEST + asked * PER_COLUMN) as u64,
+            output: expected_output(asked, changed_columns.is_none()),
+        },
+    }
+}
