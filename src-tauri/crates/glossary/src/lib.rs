@@ -1,1 +1,30 @@
 //! Glossary entries, the matcher, and the files that glossaries come in.
+//!
+//! Nothing here needs a store or a model. An [`Entry`] is [tidied](Entry::tidied) before it is saved, and a
+//! [`Glossaries`] is built once per glossary version and answers every question from memory.
+
+mod documents;
+mod entry;
+mod export;
+mod files;
+mod fold;
+mod formula;
+mod glossaries;
+mod import;
+pub mod limits;
+mod matcher;
+mod minutes;
+mod prompt;
+mod sheet_text;
+mod transcript;
+
+pub use documents::{document_paths, document_text, passages, quotes_source};
+pub use entry::{Entry, Link, Scope};
+pub use export::{ExportFormat, export};
+pub use fold::spelling_key;
+pub use formula::{FormulaColumn, LinkedTable, formula_columns, missing_columns};
+pub use glossaries::{Glossaries, Loaded, Mention, Segment};
+pub use import::*;
+pub use minutes::{Hint, MinutesContext, minutes_context};
+pub use prompt::{BlockEntry, glossary_block};
+pub use transcript::{read_transcript, transcript_text};

@@ -1,0 +1,91 @@
+//! What a typed question loads.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use serde::Serialize;
+use tablekeep_domain::Result;
+use ts_rs::TS;
+
+use crate::matcher::Matcher;
+use crate::{Entry, Scope};
+
+/// The approved entries of both glossaries, ready to match. On the same spelling the organization's wins.
+pub struct Glossaries {
+    entries: Vec<(Scope, Entry)>,
+    matcher: Matcher<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mention<'a> {
+    /// Bytes of the question as it was typed.
+    pub range: Range<usize>,
+    pub scope: Scope,
+    pub entry: &'a Entry,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loaded<'a> {
+    /// Each entry's first mention, in order.
+    pub entries: Vec<Mention<'a>>,
+    /// How many more entries matched than the cap allows.
+    pub dropped: usize,
+}
+
+/// A piece of a question, for highlighting. The pieces join up to the whole question.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(rename = "QuestionSegment")]
+pub struct Segment {
+    pub text: String,
+    pub term: Option<String>,
+    pub scope: Option<Scope>,
+}
+
+impl Glossaries {
+    pub fn new(organization: Vec<Entry>, personal: Vec<Entry>) -> Result<Self> {
+        let entries: Vec<_> = (organization.into_iter().map(|entry| (Scope::Organization, entry)))
+            .chain(personal.into_iter().map(|entry| (Scope::Personal, entry)))
+            .collect();
+        let spellings = (entries.iter().enumerate())
+            .flat_map(|(index, (_, entry))| entry.spellings().map(move |spelling| (spelling, index)));
+        Ok(Self { matcher: Matcher::new(spellings)?, entries })
+    }
+
+    /// Every mention, repeats included, from left to right.
+    pub fn mentions(&self, question: &str) -> impl Iterator<Item = Mention<'_>> {
+        self.matcher.find(question).map(|(range, index)| {
+            let (scope, entry) = &self.entries[index];
+            Mention { range, scope: *scope, entry }
+        })
+    }
+
+    /// The first `cap` entries that the question mentions.
+    pub fn load(&self, question: &str, cap: usize) -> Loaded<'_> {
+        let (mut entries, mut dropped) = (Vec::<Mention>::new(), HashSet::new());
+        for mention in self.mentions(question) {
+            if entries.iter().any(|loaded| std::ptr::eq(loaded.entry, mention.entry)) {
+                continue;
+            }
+            if entries.len() < cap {
+                entries.push(mention);
+            } else {
+                dropped.insert(std::ptr::from_ref(mention.entry));
+            }
+        }
+        Loaded { entries, dropped: dropped.len() }
+    }
+
+    pub fn segments(&self, question: &str) -> Vec<Segment> {
+        let plain = |text: &str| Segment { text: text.to_owned(), term: None, scope: None };
+        let (mut segments, mut done) = (Vec::new(), 0);
+        for Mention { range, scope, entry } in self.mentions(question) {
+            segments.push(plain(&question[done..range.start]));
+            done = range.end;
+            let term = Some(entry.term.clone());
+            segments.push(Segment { text: question[range].to_owned(), term, scope: Some(scope) });
+        }
+        segments.push(plain(&question[done..]));
+        segments.retain(|segment| !segment.text.is_empty());
+        segments
+    }
+}

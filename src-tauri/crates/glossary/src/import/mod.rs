@@ -1,0 +1,44 @@
+//! Reads a glossary file into a preview. Nothing is saved here.
+
+mod dbt;
+mod grid;
+mod headers;
+mod preview;
+mod table;
+mod yaml;
+
+use std::path::Path;
+
+use tablekeep_domain::{Error, Result};
+
+pub use self::headers::{ColumnChoice, Field};
+pub use self::preview::*;
+use crate::{files, limits};
+
+/// Fails only when the file as a whole cannot be read. A bad row is a [`ImportRow::problem`].
+pub fn import_file(path: &Path, options: &ImportOptions) -> Result<ImportPreview> {
+    let most = if files::extension(path) == "json" { limits::MANIFEST_BYTES } else { limits::FILE_BYTES };
+    import_bytes(path, &files::read(path, most)?, options)
+}
+
+/// As [`import_file`]. Only the extension of `name` is used.
+pub fn import_bytes(name: &Path, bytes: &[u8], options: &ImportOptions) -> Result<ImportPreview> {
+    let text = || files::decode(bytes, options.encoding.as_deref());
+    let preview = match files::extension(name).as_str() {
+        "json" => dbt::read(&text()?)?,
+        "yaml" | "yml" => yaml::read(&text()?)?,
+        "xls" | "ods" | "numbers" => {
+            return Err(
+                Error::invalid("This kind of workbook cannot be imported.").remedy("Save it as xlsx or CSV.")
+            );
+        }
+        _ => table::read(&grid::read(name, bytes, options)?, &options.columns)?,
+    };
+    preview.checked()
+}
+
+/// The likeliest header row of a CSV or xlsx file, to offer a mapping after an import failed as `Ambiguous`.
+pub fn import_headers(path: &Path, options: &ImportOptions) -> Result<Vec<String>> {
+    let grids = grid::read(path, &files::read(path, limits::FILE_BYTES)?, options)?;
+    Ok(table::likeliest_headers(&grids))
+}
