@@ -1,1 +1,0 @@
-//! An HTTP server that plays a model from a script.

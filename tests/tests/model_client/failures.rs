@@ -1,0 +1,92 @@
+use serde_json::json;
+use tablekeep_domain::ErrorCode::{ModelAccount, ModelRequest};
+use tablekeep_model::ModelSettings;
+use tablekeep_tests::model_server::Answer;
+
+use super::*;
+
+fn busy(status: u16) -> Answer {
+    Answer::error(status, "Slow down").header("retry-after", "0")
+}
+
+#[tokio::test]
+async fn a_busy_server_is_tried_again_a_few_times() {
+    for (provider, streamed) in WAYS {
+        let server = ModelServer::answering(vec![busy(429), busy(529), busy(500)]);
+        let model = client(&server, provider);
+        assert_eq!(send(&*model, streamed, &hello()).await.unwrap().text, "OK");
+        server.set_script(|_| busy(503));
+        assert_eq!(send(&*model, streamed, &hello()).await.unwrap_err().code, ModelRequest);
+        assert_eq!(server.requests().len(), 4 + 5);
+    }
+}
+
+#[tokio::test]
+async fn a_refusal_is_final_and_never_shows_the_key() {
+    let elsewhere = ModelServer::start();
+    let refusals = [
+        (Answer::error(401, &format!("Bad key {KEY}, or {}…", &KEY[..14])), ModelAccount, "refused the key"),
+        (Answer::error(404, "No such model"), ModelAccount, "No such model"),
+        (Answer::raw(429, json!({ "error": { "code": "insufficient_quota" } })), ModelAccount, "no credit"),
+        (Answer::error(400, "Your credit balance is too low"), ModelAccount, "no credit"),
+        (Answer::raw(307, "").header("location", &elsewhere.url()), ModelAccount, "redirects"),
+        (Answer::error(400, "The prompt is too long"), ModelRequest, "too long"),
+        (Answer::error(429, "Tomorrow").header("retry-after", "86400"), ModelRequest, "busy"),
+        (
+            Answer::error(429, "Later").header("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT"),
+            ModelRequest,
+            "busy",
+        ),
+    ];
+    for (provider, streamed) in WAYS {
+        let server = ModelServer::answering(refusals.iter().map(|refusal| refusal.0.clone()).collect());
+        let model = client(&server, provider);
+        for (_, code, words) in &refusals {
+            let error = send(&*model, streamed, &hello()).await.unwrap_err();
+            assert_eq!(error.code, *code, "{error}");
+            assert!(error.message.contains(words) && !error.to_string().contains("sk-test"), "{error}");
+        }
+        assert_eq!(server.requests().len(), refusals.len());
+    }
+    assert!(elsewhere.requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_server_that_is_not_there_fails_the_account() {
+    // Bound, so that nothing else can take the port, but not listening.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let base_url = Some(format!("http://{}", socket.local_addr().unwrap()));
+    let model = connect(&ModelSettings { name: "m".into(), base_url, ..Default::default() }, None).unwrap();
+    for streamed in [false, true] {
+        let error = send(&*model, streamed, &hello()).await.unwrap_err();
+        assert!(error.code == ModelAccount && error.message.contains("could not be reached"), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_silent_server_times_out_once() {
+    let server = ModelServer::start();
+    server.hold();
+    let model =
+        connect(&ModelSettings { timeout_seconds: 1, ..server.settings(Provider::Openai) }, None).unwrap();
+    for streamed in [false, true] {
+        let error = send(&*model, streamed, &hello()).await.unwrap_err();
+        assert!(error.code == ModelRequest && error.message.contains("within 1 s"), "{error}");
+    }
+    assert!(server.requests().len() <= 2);
+}
+
+#[tokio::test]
+async fn a_broken_stream_is_tried_again_only_before_any_text_was_shown() {
+    let broken =
+        |delta| Answer::raw(200, format!("data: {}\n\n", json!({ "choices": [{ "delta": delta }] })));
+    let server = ModelServer::answering(vec![
+        broken(json!({ "reasoning": "Hm" })),
+        broken(json!({ "content": "Hal" })),
+    ]);
+    let error = send(&*client(&server, Provider::Openai), true, &hello()).await.unwrap_err();
+    assert!(error.message.contains("closed the connection"), "{error}");
+    server.wait_for_requests(2);
+    assert_eq!(server.requests().len(), 2);
+}
