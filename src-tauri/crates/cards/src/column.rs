@@ -1,0 +1,201 @@
+//! One column of a card, from its name, its type and its sample.
+
+use tablekeep_domain::{
+    CardColumn, ColumnDetails, ColumnEdit, ColumnValues, ListedColumn, TypeFamily, Withheld,
+};
+use tablekeep_sources::Cells;
+
+use crate::code_column::{Evidence, Keyed};
+use crate::code_table::MOST_KEYS;
+use crate::names::{PERSON_NAME, Role, Words, may_name_a_person, personal_shape};
+use crate::values::{Profile, Sensitive, Shape, screen_value, sensitive};
+
+const SAMPLE_ROWS: usize = 3;
+const MOST_FREQUENT: usize = 5;
+
+pub struct ColumnInput<'a> {
+    /// What one row of the table is.
+    pub subject: &'a Words,
+    pub column: &'a ListedColumn,
+    pub details: ColumnDetails,
+    pub cells: &'a Cells,
+    pub edit: &'a ColumnEdit,
+    pub keyed: Keyed,
+    pub was_code: bool,
+    /// The group, code or label of a code table.
+    pub lists_codes: bool,
+    /// The table has a birth date or a person's contact details, and nothing in its name says otherwise.
+    pub among_people: bool,
+}
+
+/// How a column's code set is to be filled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Codes {
+    None,
+    Declared,
+    Observed {
+        limit: usize,
+    },
+    /// An administrator said so, and no number of values undoes that.
+    Required,
+}
+
+impl Codes {
+    pub fn limit(self) -> Option<usize> {
+        match self {
+            Self::None => None,
+            Self::Observed { limit } => Some(limit),
+            Self::Declared | Self::Required => Some(MOST_KEYS),
+        }
+    }
+}
+
+impl ColumnInput<'_> {
+    pub fn describe(self) -> (CardColumn, Codes) {
+        let words = Words::of(&self.column.name);
+        let role = Role::of(&words);
+        let profile = Profile::of(self.cells);
+        let can_hide = matches!(
+            self.column.family,
+            TypeFamily::Text | TypeFamily::Integer | TypeFamily::Array | TypeFamily::Other
+        );
+        let habit = can_hide.then(|| profile.sensitive()).flatten();
+        let withheld = self.withheld(&words, role, &profile, habit);
+        let shape = Shape::of(&profile, self.column.family, role == Role::Time);
+        let codes = match self.edit.code {
+            _ if withheld.is_some() => Codes::None,
+            Some(false) => Codes::None,
+            _ if self.column.declared_values.is_some() => Codes::Declared,
+            Some(true) => Codes::Required,
+            None => {
+                let Self { column, keyed, was_code, .. } = self;
+                let limit = Evidence { column, role, keyed, profile: &profile, shape, was_code }.code_limit();
+                limit.map_or(Codes::None, |limit| Codes::Observed { limit })
+            }
+        };
+        // Two small numbers in a quantity are not a flag.
+        let shape = shape.filter(|shape| !matches!(shape, Shape::Flag(_)) || codes != Codes::None);
+        let rows = self.cells.len();
+        let column = CardColumn {
+            name: self.column.name.clone(),
+            data_type: self.column.data_type.clone(),
+            family: self.column.family,
+            id: self.column.id,
+            meaning: None,
+            null_share: (rows > 0).then(|| (rows - profile.filled) as f32 / rows as f32),
+            shape: withheld.map(|(_, shape)| shape).or(shape.map(Shape::name)).map(str::to_owned),
+            withheld: withheld.map(|(why, _)| why),
+            values: if withheld.is_some() {
+                ColumnValues::default()
+            } else {
+                self.values(&profile, shape, codes)
+            },
+            not_null: self.details.not_null,
+            comment: self.details.comment,
+        };
+        (column, codes)
+    }
+
+    fn withheld(
+        &self,
+        words: &Words,
+        role: Role,
+        profile: &Profile,
+        habit: Option<Sensitive>,
+    ) -> Option<(Withheld, &'static str)> {
+        let personal = match self.edit.personal {
+            Some(false) => None,
+            Some(true) => self.personal(words, role, profile, habit).or(Some("personal")),
+            None => self.personal(words, role, profile, habit),
+        };
+        if let Some(shape) = personal {
+            return Some((Withheld::Personal, shape));
+        }
+        let is_json = |value: &str| {
+            ["{\"", "[{", "[\"", "{}", "{\n", "{ \""].iter().any(|start| value.starts_with(start))
+        };
+        let is_long = |value: &str| value.len() > 80 && value.chars().count() > 80;
+        let is_listed =
+            self.lists_codes || self.edit.code == Some(true) || self.column.declared_values.is_some();
+        match self.column.family {
+            TypeFamily::Binary => Some((Withheld::Binary, "binary")),
+            TypeFamily::Json => Some((Withheld::Json, "JSON")),
+            _ if is_listed => None,
+            TypeFamily::Text if profile.share(is_json) >= 0.3 => Some((Withheld::Json, "JSON as text")),
+            TypeFamily::Text if role == Role::Prose => Some((Withheld::FreeText, "free text")),
+            TypeFamily::Text | TypeFamily::Array | TypeFamily::Other if profile.share(is_long) >= 0.2 => {
+                Some((Withheld::FreeText, "long text"))
+            }
+            _ => None,
+        }
+    }
+
+    fn personal(
+        &self,
+        words: &Words,
+        role: Role,
+        profile: &Profile,
+        habit: Option<Sensitive>,
+    ) -> Option<&'static str> {
+        let family = self.column.family;
+        if family == TypeFamily::Boolean || self.column.declared_values.is_some() {
+            return None;
+        }
+        let is_time = matches!(family, TypeFamily::Date | TypeFamily::Timestamp | TypeFamily::Time);
+        let is_reference =
+            family == TypeFamily::Integer && matches!(self.keyed, Keyed::IntoCodes | Keyed::IntoThings);
+        let by_name =
+            personal_shape(self.subject, words).filter(|_| !is_reference && (!is_time || words.has("birth")));
+        let by_value = habit.filter(|found| match found {
+            Sensitive::LongText => false,
+            Sensitive::Hash => role != Role::Id || words.head() == "hash",
+            _ => true,
+        });
+        let names_people = family == TypeFamily::Text
+            && (self.among_people && words.join(" ") == "name"
+                || may_name_a_person(words) && profile.share(is_written_as_name) >= 0.5);
+        // In a payroll table, any sum with decimals is somebody's pay, whatever it is called.
+        let is_pay = family == TypeFamily::Number
+            && matches!(role, Role::Measure | Role::Unknown)
+            && personal_shape(self.subject, &Words::of("amount")).is_some();
+        by_name
+            .or(by_value.map(Sensitive::shape))
+            .or(names_people.then_some(PERSON_NAME))
+            .or(is_pay.then_some("pay"))
+    }
+
+    fn values(&self, profile: &Profile, shape: Option<Shape>, codes: Codes) -> ColumnValues {
+        let range = match (self.column.family, shape) {
+            (TypeFamily::Integer | TypeFamily::Number, _) | (_, Some(Shape::Number)) => {
+                profile.number_range()
+            }
+            (TypeFamily::Date | TypeFamily::Timestamp | TypeFamily::Time, _)
+            | (_, Some(Shape::Time(_) | Shape::PaddedDigits)) => profile.text_range(),
+            _ => None,
+        };
+        let is_plain = |value: &str| sensitive(value).is_none();
+        let frequent = if codes == Codes::None { profile.frequent() } else { vec![] };
+        let step = (self.cells.len() / SAMPLE_ROWS).max(1);
+        let samples = self.cells.iter().step_by(step).take(SAMPLE_ROWS);
+        ColumnValues {
+            range: range
+                .filter(|(low, high)| is_plain(low) && is_plain(high))
+                .map(|(low, high)| (low.to_owned(), high.to_owned())),
+            frequent: frequent
+                .into_iter()
+                .filter(|(value, _)| is_plain(value))
+                .take(MOST_FREQUENT)
+                .map(|(value, count)| (value.to_owned(), count))
+                .collect(),
+            samples: samples.map(|cell| cell.map(|value| screen_value(value).into_owned())).collect(),
+            codes: None,
+        }
+    }
+}
+
+/// Two or more words of letters, or a Korean name's three syllables or so.
+fn is_written_as_name(value: &str) -> bool {
+    let is_korean =
+        (2..=4).contains(&value.chars().count()) && value.chars().all(|c| ('가'..='힣').contains(&c));
+    is_korean || value.contains(' ') && value.chars().all(|c| c.is_alphabetic() || " .,'-&/".contains(c))
+}

@@ -1,0 +1,213 @@
+//! Personal and secret columns, by name.
+
+use tablekeep_domain::TableName;
+
+use super::{Role, Words, is_entity, is_kind, is_money};
+
+pub const PERSON_NAME: &str = "person's name";
+
+/// Whether a column's name alone, in its table, says that it holds something personal or secret.
+pub fn looks_personal(table: &TableName, column: &str) -> bool {
+    personal_shape(&Words::subject(table), &Words::of(column)).is_some()
+}
+
+/// What the column holds, if that is personal or secret. `table` is the table's subject.
+pub fn personal_shape(table: &Words, column: &Words) -> Option<&'static str> {
+    let role = Role::of(column);
+    let head = column.head();
+    // `email_verified` and `phone_type` say something about the value without holding it.
+    if matches!(role, Role::Flag | Role::Kind) {
+        return None;
+    }
+    if column.has("birth") {
+        return Some("birth date");
+    }
+    if role == Role::Time || head == "count" {
+        return None;
+    }
+    if let Some(shape) = issued_number(table, column) {
+        return Some(shape);
+    }
+    if among!(head, "id uuid sk fk by") {
+        return None;
+    }
+    if is_secret(table, column, role) {
+        return Some("password or token");
+    }
+    if is_pay(table, column, role) {
+        return Some("pay");
+    }
+    if role == Role::Measure && !among!(head, "line value") || head == "code" {
+        return None;
+    }
+    contact_detail(column, role).or_else(|| is_person_name(table, column).then_some(PERSON_NAME))
+}
+
+pub fn is_person(word: &str) -> bool {
+    among!(
+        word,
+        "person customer client employee staff user member patient student teacher contact author actor buyer \
+         seller recipient sender owner manager driver passenger guest applicant candidate subscriber holder \
+         cardholder beneficiary guardian spouse doctor physician nurse agent representative salesperson worker \
+         payee payer donor visitor resident assignee reviewer approver requester supervisor director composer \
+         instructor attendee participant lead mother father ceo personnel"
+    )
+}
+
+/// Columns such as `manager` or `created_by`, which hold names in some tables and ids in others.
+pub fn may_name_a_person(column: &Words) -> bool {
+    is_person(column.head()) || column.head() == "by"
+}
+
+fn issued_number(table: &Words, column: &Words) -> Option<&'static str> {
+    let numbered = |test: fn(&str) -> bool| column.has_pair(test, "number");
+    let is_state_id = |word: &str| among!(word, "national tax taxpayer citizen government identity resident");
+    if column.has("passport") && column.head() != "id"
+        || column.has_pair(is_state_id, "id")
+        || numbered(is_state_id)
+        || numbered(|word| among!(word, "license licence insurance"))
+        || column.has_pair(|word| word == "social", "security")
+        || column.has_pair(|word| word == "resident", "registration")
+        || column.has_pair(|word| word == "driver", "license")
+    {
+        Some("national id number")
+    } else if numbered(|word| among!(word, "card cc"))
+        || column.any(|word| among!(word, "cvv cvc"))
+        || among!(column.join(" "), "pan")
+        || column.ends_with(&["credit".into(), "card".into()])
+    {
+        Some("card number")
+    } else {
+        // A ledger's account number is not anybody's.
+        let in_ledger = |words: &Words| words.any(|word| among!(word, "gl ledger journal chart"));
+        let is_bank = numbered(|word| word == "account") && !in_ledger(table) && !in_ledger(column)
+            || column.has("iban")
+            || column.has("bank") && column.head() == "account";
+        is_bank.then_some("bank account number")
+    }
+}
+
+fn is_secret(table: &Words, column: &Words, role: Role) -> bool {
+    let counts = role == Role::Measure && column.head() != "value"
+        || column.any(|word| among!(word, "input output prompt completion"));
+    let names_secret = column
+        .any(|word| among!(word, "password secret token salt pin otp credential apikey"))
+        || column.has_pair(|word| among!(word, "api access private encryption session license auth"), "key")
+        || column.has_pair(|word| among!(word, "security verification auth recovery reset"), "code")
+        || column.has_pair(|word| word == "security", "answer")
+        || among!(table.head(), "password secret token credential")
+            && among!(column.head(), "value hash key");
+    names_secret && !counts
+}
+
+fn is_pay(table: &Words, column: &Words, role: Role) -> bool {
+    if matches!(role, Role::Id | Role::Code | Role::Label | Role::Prose) {
+        return false;
+    }
+    let says_pay =
+        |word: &str| among!(word, "salary wage payroll compensation remuneration stipend severance");
+    // `SAL` is also short for sales, in tables of orders and stores.
+    let about_trade = table.any(|word| among!(word, "sale order store product item"));
+    let in_payroll =
+        table.any(says_pay) || table.has("pay") && table.any(|word| among!(word, "employee slip"));
+    let about_staff = table.any(|word| among!(word, "employee staff worker personnel hr job"));
+    let earned = |word: &str| among!(word, "pay bonus commission allowance earning income overtime");
+    column.any(says_pay) && (!about_trade || about_staff || column.len() == 1)
+        || column.has_pair(|word| among!(word, "base basic net gross hourly monthly annual overtime"), "pay")
+        || column.has_pair(|word| among!(word, "pay hourly"), "rate")
+        || column.has_pair(|word| among!(word, "annual yearly monthly household"), "income")
+        || about_staff && column.any(earned)
+        || in_payroll && (column.any(is_money) || among!(column.head(), "rate value base basic paid"))
+}
+
+fn contact_detail(column: &Words, role: Role) -> Option<&'static str> {
+    // `email_subject` and `street_name` differ: only the second is part of the detail.
+    if matches!(role, Role::Label | Role::Prose) && !column.has("street") && column.head() != "text" {
+        return None;
+    }
+    let last = column.stem().last().map_or("", String::as_str);
+    if column.has("email") && !among!(column.head(), "domain template provider")
+        || last == "mail"
+        || column.has_pair(|word| word == "mail", "address")
+    {
+        Some("email address")
+    } else if column.any(|word| among!(word, "phone fax"))
+        || among!(last, "mobile cell hp") && last_is_phone(column)
+    {
+        Some("phone number")
+    } else if column.has("ip") && among!(column.head(), "ip address") {
+        Some("IP address")
+    } else {
+        let is_street = column.any(|word| among!(word, "address street"))
+            && !column.any(|word| among!(word, "web url mac memory city zip"));
+        is_street.then_some("street address")
+    }
+}
+
+/// `hp` alone is horsepower, and `cell` alone is anything.
+fn last_is_phone(column: &Words) -> bool {
+    column.has("mobile") || column.head() == "number"
+}
+
+fn is_person_name(table: &Words, column: &Words) -> bool {
+    let Some(at) = column.iter().rposition(|word| word == "name") else { return false };
+    let owners = column[..at].iter().filter(|word| !among!(word, "english korean display short local legal"));
+    match owners.map(String::as_str).next_back() {
+        Some("full") | None => {
+            let subject = table.iter().rev().find(|word| {
+                !among!(word, "detail profile history log archive backup manage summary account snapshot")
+            });
+            let about_people = subject.is_some_and(|word| is_person(word) || word == "payroll");
+            let about_things = subject.is_some_and(|word| is_kind(word) || is_entity(word));
+            about_people || column.has("full") && !about_things
+        }
+        Some(owner) => {
+            is_person(owner)
+                || among!(
+                    owner,
+                    "first last middle given family maiden nick real preferred billing ship charger"
+                )
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_all(expected: bool, names: &str) {
+        let wrong: Vec<_> = names
+            .split_whitespace()
+            .filter(|name| {
+                let (table, column) = name.split_once('.').unwrap_or(("records", name));
+                looks_personal(&TableName::new(None, table), column) != expected
+            })
+            .collect();
+        assert_eq!(wrong, [""; 0]);
+    }
+
+    #[test]
+    fn personal_names_are_found_in_every_style() {
+        assert_all(
+            true,
+            "email EMAIL_ADRES contactEmail emailaddress e_mail TEL_NO MBTLNUM HP_NO mobile Fax IHIDNUM ssn \
+             national_id passport_no card_number BRTHDY date_of_birth BirthDate dob USER_NM CUST_NM firstname \
+             LastName password_hash PASSWORD_HINT api_key refresh_token SALARY BASE_PAY hourly_rate address2 \
+             address_line_1 BillingAddress HOUSE_ADRES street iban 주민등록번호 휴대폰번호 고객명 성명 생년월일 \
+             배송지주소 기본급 비밀번호 customers.name EMP_MST.NM user_profiles.display_name 회원.이름 \
+             PAYROLL.AMT payroll.tax_withheld employees.bonus salaries.amount full_name",
+        );
+    }
+
+    #[test]
+    fn ordinary_names_are_not() {
+        assert_all(
+            false,
+            "products.name genre.name customer_type.name customers.company_name payment.amount PAYMENT.PAY_AMT \
+             PAY_MTHD_CD PAYROLL.PAY_YM PAYROLL.EMP_ID address_id email_verified phone_type email_count \
+             password_changed_at prompt_tokens salary_grade file_name table_name ITEM_NM email_subject hp \
+             card_type orders.bonus_points orders.SAL_AMT gl_entries.account_no 상품명 last_update zip_code \
+             token_type is_mobile",
+        );
+    }
+}

@@ -1,0 +1,183 @@
+use std::ops::Deref;
+
+use tablekeep_domain::TableName;
+
+use super::spellings::plain;
+
+/// A name as lower-case, singular, unabbreviated words: `CUST_NM`, `customerName` and `고객명` are the same.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Words(Vec<String>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Letter {
+    Upper,
+    Lower,
+    Digit,
+    Hangul,
+    Gap,
+}
+
+impl Letter {
+    fn of(c: char) -> Self {
+        match c {
+            '가'..='힣' => Self::Hangul,
+            _ if c.is_numeric() => Self::Digit,
+            _ if c.is_uppercase() => Self::Upper,
+            _ if c.is_alphabetic() => Self::Lower,
+            _ => Self::Gap,
+        }
+    }
+}
+
+impl Words {
+    /// Digits are left out, so that `address2` is an address.
+    pub fn of(name: &str) -> Self {
+        let letters: Vec<_> = name.char_indices().map(|(at, c)| (at, Letter::of(c))).collect();
+        let mut words = Self::default();
+        let mut start = 0;
+        for (i, &(_, letter)) in letters.iter().enumerate() {
+            let ahead = |by: usize| letters.get(i + by).map(|next| next.1);
+            let continues = match (letter, ahead(1)) {
+                (Letter::Upper, Some(Letter::Upper)) => ahead(2) != Some(Letter::Lower),
+                (Letter::Upper, Some(Letter::Lower)) => true,
+                (_, next) => next == Some(letter),
+            };
+            if !continues {
+                let end = letters.get(i + 1).map_or(name.len(), |next| next.0);
+                match letter {
+                    Letter::Hangul => words.push_hangul(&name[start..end]),
+                    Letter::Upper | Letter::Lower => words.push(&name[start..end].to_lowercase()),
+                    Letter::Digit | Letter::Gap => {}
+                }
+                start = end;
+            }
+        }
+        words
+    }
+
+    /// What one row of the table is: `TB_CUST_MST` gives "customer".
+    pub fn subject(table: &TableName) -> Self {
+        let mut words = Self::of(&table.table);
+        words.0.retain(|word| {
+            !among!(word, "t tb tbl table v vw view m master dim fact fct stg raw info list data")
+        });
+        words
+    }
+
+    /// The last word, which in English and Korean alike says what the thing is.
+    pub fn head(&self) -> &str {
+        self.last().map_or("", String::as_str)
+    }
+
+    /// The words without an ending that only says "key": `status_code` and `status_id` give "status".
+    pub fn stem(&self) -> &[String] {
+        let is_ending = among!(self.head(), "id code number key sk pk fk uuid guid");
+        &self[..self.len() - usize::from(is_ending)]
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.iter().any(|own| own == word)
+    }
+
+    pub fn any(&self, test: impl Fn(&str) -> bool) -> bool {
+        self.iter().any(|word| test(word))
+    }
+
+    /// Whether `second` comes directly after a word that passes the test.
+    pub fn has_pair(&self, first: impl Fn(&str) -> bool, second: &str) -> bool {
+        self.windows(2).any(|pair| pair[1] == second && first(&pair[0]))
+    }
+
+    fn push(&mut self, word: &str) {
+        let single = singular(word);
+        if let Some(plain) = plain(word).or_else(|| plain(&single).filter(|_| single.len() > 2)) {
+            self.0.extend(plain.split(' ').map(str::to_owned));
+        } else if let Some((front, ending)) = split_glued(&single) {
+            self.push(front);
+            self.push(ending);
+        } else {
+            self.0.push(single);
+        }
+    }
+
+    /// Korean is written without spaces, so known words are taken off the end, longest first. A word of one
+    /// syllable counts only as the very last.
+    fn push_hangul(&mut self, run: &str) {
+        const SYLLABLE: usize = '가'.len_utf8();
+        let mut backwards = vec![];
+        let (mut end, mut unknown_end) = (run.len(), run.len());
+        while end > 0 {
+            let shortest = if end == run.len() { 1 } else { 2 };
+            let known = (shortest..=(end / SYLLABLE).min(8))
+                .rev()
+                .map(|syllables| end - syllables * SYLLABLE)
+                .find_map(|start| Some((start, plain(&run[start..end])?)));
+            if let Some((start, plain)) = known {
+                backwards.push(&run[end..unknown_end]);
+                backwards.extend(plain.rsplit(' '));
+                (end, unknown_end) = (start, start);
+            } else {
+                end -= SYLLABLE;
+            }
+        }
+        backwards.push(&run[..unknown_end]);
+        self.0.extend(backwards.into_iter().rev().filter(|word| !word.is_empty()).map(str::to_owned));
+    }
+}
+
+impl Deref for Words {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
+    }
+}
+
+fn singular(word: &str) -> String {
+    let ends = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
+    if word.len() < 4 || ends(&["ss", "us", "is"]) || among!(word, "news series species alias") {
+        word.to_owned()
+    } else if ends(&["ies"]) && !among!(word, "movies cookies") {
+        format!("{}y", &word[..word.len() - 3])
+    } else if ends(&["sses", "tuses", "nuses", "xes", "ches", "shes"]) {
+        word[..word.len() - 2].to_owned()
+    } else {
+        word.strip_suffix('s').unwrap_or(word).to_owned()
+    }
+}
+
+/// PostgreSQL folds `FirstName` to `firstname`, which loses the boundary.
+fn split_glued(word: &str) -> Option<(&str, &str)> {
+    const ENDINGS: [&str; 21] = [
+        "name", "code", "status", "type", "date", "flag", "number", "address", "phone", "amount", "price",
+        "email", "password", "hash", "salt", "token", "salary", "info", "method", "birth", "id",
+    ];
+    if among!(
+        word,
+        "paid unpaid prepaid postpaid valid invalid grid hybrid liquid fluid solid rapid android avoid void \
+         uuid guid candidate validate mandate barcode unicode prototype headphone earphone microphone \
+         smartphone voicemail"
+    ) {
+        return None;
+    }
+    ENDINGS
+        .iter()
+        .find_map(|ending| Some((word.strip_suffix(ending).filter(|front| front.len() >= 3)?, *ending)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_style_of_name_gives_the_same_words() {
+        for name in ["CUST_NM", "customerName", "CustomerName", "customername", "customers name 2", "고객명"]
+        {
+            assert_eq!(Words::of(name).join(" "), "customer name", "{name}");
+        }
+        assert_eq!(Words::of("HTTPStatusID").join(" "), "http status id");
+        assert_eq!(Words::of("배송상태코드").join(" "), "배송 status code");
+        assert_eq!(Words::of("order_statuses").join(" "), "order status");
+        assert_eq!(Words::subject(&TableName::new(None, "TB_CUST_MST")).join(" "), "customer");
+    }
+}

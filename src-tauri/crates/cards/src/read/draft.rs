@@ -1,0 +1,184 @@
+//! A card between its sample and its scan.
+
+use tablekeep_domain::{
+    Card, CodeTable, Error, ErrorCode, ListedColumn, ListedTable, Result, RowCount, TableDetails, TableKind,
+};
+use tablekeep_sources::{Cells, Sample, Sampled, SetRead, SetRequest, ValuesRead, ValuesRequest};
+
+use super::CardRequest;
+use crate::code_column::Keyed;
+use crate::code_table::MOST_KEYS;
+use crate::column::{Codes, ColumnInput};
+use crate::names::{Words, is_entity, is_kind, looks_personal};
+use crate::{Catalog, code_set};
+
+pub struct Draft<'a> {
+    table: &'a ListedTable,
+    card: Card,
+    whole: bool,
+    sets: Vec<PendingSet>,
+}
+
+struct PendingSet {
+    column: usize,
+    /// None for a code table's own key.
+    codes: Option<Codes>,
+    request: SetRequest,
+    sampled: SetRead,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(catalog: &Catalog, request: &CardRequest<'a>, sampled: Sampled) -> Result<Self> {
+        let table = request.table;
+        let details = catalog
+            .details(&table.name)
+            .ok_or_else(|| Error::internal(format!("{} was not described before it was read", table.name)))?;
+        let (sample, structure_only) = match sampled {
+            Sampled::Rows(sample) => (sample, None),
+            Sampled::StructureOnly(reason) => (Sample::default(), Some(reason)),
+        };
+        let no_cells = Cells::default();
+        let cells = |at: usize| sample.columns.get(at).unwrap_or(&no_cells);
+        let code_table = catalog.code_table(&table.name).filter(|_| structure_only.is_none());
+        let subject = Words::subject(&table.name);
+        let among_people = !subject.any(|word| is_entity(word) || is_kind(word))
+            && table.columns.iter().any(|column| looks_personal(&table.name, &column.name));
+
+        let described = table.columns.iter().enumerate().map(|(at, column)| {
+            let input = ColumnInput {
+                subject: &subject,
+                column,
+                details: details.columns.get(at).cloned().unwrap_or_default(),
+                cells: cells(at),
+                edit: request.edits.column(&column.name),
+                keyed: keyed(catalog, details, code_table, &column.name),
+                was_code: was_code(request, column),
+                lists_codes: code_table.is_some_and(|found| parts(found).any(|part| *part == column.name)),
+                among_people,
+            };
+            input.describe()
+        });
+        let (columns, codes): (Vec<_>, Vec<_>) = described.unzip();
+        let code_table = code_table.filter(|found| {
+            request.edits.column(&found.code).code != Some(false)
+                && parts(found).all(|part| {
+                    columns.iter().any(|column| column.name == *part && column.withheld.is_none())
+                })
+        });
+
+        let pending = |column: usize, codes: Option<Codes>, names: Vec<String>, limit: usize| {
+            let places =
+                names.iter().filter_map(|name| table.columns.iter().position(|listed| listed.name == *name));
+            let sampled = code_set::count_sample(&places.map(cells).collect::<Vec<_>>(), limit);
+            PendingSet { column, codes, request: SetRequest { columns: names, limit }, sampled }
+        };
+        let mut sets = vec![];
+        for (at, column) in table.columns.iter().enumerate() {
+            if let Some(limit) = codes[at].limit() {
+                sets.push(pending(at, Some(codes[at]), vec![column.name.clone()], limit));
+            }
+            // Last, so that it replaces the column's other set if the rows bear the key out.
+            if let Some(found) = code_table.filter(|found| found.code == column.name) {
+                sets.push(pending(at, None, parts(found).cloned().collect(), MOST_KEYS));
+            }
+        }
+
+        let estimate = table.estimated_rows.map(|count| RowCount { count, estimated: true });
+        let card = Card {
+            kind: table.kind,
+            id: table.id,
+            comment: details.comment.clone(),
+            meaning: None,
+            search_words: vec![],
+            rows: sample.table_rows.or(estimate),
+            sampled_rows: cells(0).len() as u32,
+            structure_only,
+            row_security: details.row_security,
+            primary_key: details.primary_key.clone(),
+            unique_keys: details.unique_keys.clone(),
+            foreign_keys: details.foreign_keys.clone(),
+            code_table: code_table.cloned(),
+            columns,
+        };
+        Ok(Self { table, card, whole: sample.whole, sets })
+    }
+
+    /// The second read, if one is needed. A view is not evaluated again just to be counted.
+    pub fn scan(&self) -> Option<ValuesRequest<'a>> {
+        let counted =
+            self.card.rows.is_some_and(|rows| !rows.estimated) || self.table.kind == TableKind::View;
+        let needless = self.whole || self.card.structure_only.is_some() || counted && self.sets.is_empty();
+        (!needless).then(|| ValuesRequest {
+            table: self.table,
+            sets: self.sets.iter().map(|set| set.request.clone()).collect(),
+        })
+    }
+
+    pub fn finish(self, read: Option<Result<ValuesRead>>) -> Result<Card> {
+        let Self { table, mut card, whole, sets } = self;
+        let read = match read {
+            // A scan that takes too long leaves a card from the sample, like one over the budget.
+            Some(Err(error)) if error.code == ErrorCode::Timeout => ValuesRead::default(),
+            Some(read) => read?,
+            None => ValuesRead::default(),
+        };
+        if let Some(count) = read.scanned_rows {
+            card.rows = Some(RowCount { count, estimated: false });
+        }
+        let scanned = whole || read.scanned_rows.is_some();
+        let mut answers = read.sets.into_iter();
+        for set in sets {
+            let mut values = answers.next().unwrap_or_default();
+            if read.scanned_rows.is_none() {
+                values.values.extend(set.sampled.values);
+                values.overflowed |= set.sampled.overflowed;
+            }
+            let listed = &table.columns[set.column];
+            let codes = match (set.codes, &listed.declared_values) {
+                (None, _) => {
+                    let keys =
+                        (scanned && !values.overflowed).then(|| code_set::table_keys(&values)).flatten();
+                    card.code_table.take_if(|_| keys.is_none());
+                    keys
+                }
+                (_, Some(declared)) => Some(code_set::declared(declared, &values, scanned)),
+                (Some(Codes::Observed { .. }), _) if values.overflowed => None,
+                _ => Some(code_set::observed(listed, &values, scanned)),
+            };
+            if codes.is_some() {
+                card.columns[set.column].values.codes = codes;
+            }
+        }
+        Ok(card)
+    }
+}
+
+/// Code, label, and group if there is one.
+fn parts(code_table: &CodeTable) -> impl Iterator<Item = &String> {
+    [&code_table.code, &code_table.label].into_iter().chain(&code_table.group)
+}
+
+fn keyed(catalog: &Catalog, details: &TableDetails, own: Option<&CodeTable>, column: &String) -> Keyed {
+    let mut references = details.foreign_keys.iter().filter(|key| key.columns.contains(column)).peekable();
+    if own.is_some_and(|own| own.group.as_ref() == Some(column)) {
+        Keyed::IntoCodes
+    } else if details.unique_keys.iter().chain([&details.primary_key]).any(|key| *key == [column.as_str()]) {
+        Keyed::Unique
+    } else if references.peek().is_none() {
+        Keyed::No
+    } else if references.any(|key| catalog.leads_to_codes(key)) {
+        Keyed::IntoCodes
+    } else {
+        Keyed::IntoThings
+    }
+}
+
+fn was_code(request: &CardRequest, column: &ListedColumn) -> bool {
+    request.previous.is_some_and(|previous| {
+        let renamed = || {
+            let same_table = previous.id.is_some() && previous.id == request.table.id;
+            previous.columns.iter().find(|old| same_table && old.id == column.id)
+        };
+        previous.column(&column.name).or_else(renamed).is_some_and(|old| old.values.codes.is_some())
+    })
+}

@@ -1,0 +1,43 @@
+//! Reads a batch of tables: a sample of each, then at most one scan.
+
+mod draft;
+
+use tablekeep_domain::{Card, Edits, ListedTable, Result};
+use tablekeep_sources::Source;
+
+use crate::Catalog;
+use draft::Draft;
+
+const SAMPLED_ROWS: usize = 1_000;
+
+#[derive(Clone, Copy, Debug)]
+pub struct CardRequest<'a> {
+    pub table: &'a ListedTable,
+    pub edits: &'a Edits,
+    pub previous: Option<&'a Card>,
+}
+
+/// A card for each request, in order. The tables must be among those that `catalog` was loaded for.
+pub async fn read_cards(
+    source: &dyn Source,
+    catalog: &Catalog,
+    requests: &[CardRequest<'_>],
+) -> Vec<Result<Card>> {
+    let tables: Vec<_> = requests.iter().map(|request| request.table).collect();
+    let samples = source.sample(&tables, SAMPLED_ROWS).await;
+    let drafts: Vec<Result<Draft>> = requests
+        .iter()
+        .zip(samples)
+        .map(|(request, sampled)| Draft::new(catalog, request, sampled?))
+        .collect();
+    let scans: Vec<_> = drafts.iter().flatten().filter_map(Draft::scan).collect();
+    let mut reads = if scans.is_empty() { vec![] } else { source.read_values(&scans).await }.into_iter();
+    drafts
+        .into_iter()
+        .map(|draft| {
+            let draft = draft?;
+            let read = draft.scan().and_then(|_| reads.next());
+            draft.finish(read)
+        })
+        .collect()
+}

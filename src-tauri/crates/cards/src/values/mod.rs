@@ -1,0 +1,11 @@
+//! What a column's values say.
+
+mod numbers;
+mod profile;
+mod screen;
+mod shape;
+
+pub(crate) use profile::Profile;
+pub use screen::screen_value;
+pub(crate) use screen::{Sensitive, sensitive};
+pub(crate) use shape::{Shape, is_number};

@@ -1,0 +1,91 @@
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use tablekeep_sources::Cells;
+
+use super::{Sensitive, sensitive};
+
+/// How many distinct values are examined to tell what a column holds. Whatever is stored is screened anyway.
+const PROBED: usize = 100;
+
+/// The counts of one column's sample.
+#[derive(Debug, Default)]
+pub struct Profile<'a> {
+    /// Each value with its count, in order of first appearance.
+    pub distinct: Vec<(&'a str, u32)>,
+    /// Cells that are not null.
+    pub filled: usize,
+}
+
+impl<'a> Profile<'a> {
+    pub fn of(cells: &'a Cells) -> Self {
+        let mut places: HashMap<&str, usize> = HashMap::with_capacity(cells.len());
+        let mut profile = Self::default();
+        for value in cells.iter().flatten() {
+            let place = *places.entry(value).or_insert_with(|| {
+                profile.distinct.push((value, 0));
+                profile.distinct.len() - 1
+            });
+            profile.distinct[place].1 += 1;
+            profile.filled += 1;
+        }
+        profile
+    }
+
+    /// Some of the values that are not blank, spread over the sample.
+    pub fn probe(&self) -> impl Iterator<Item = (&'a str, u32)> {
+        let step = self.distinct.len().div_ceil(PROBED).max(1);
+        self.distinct.iter().copied().step_by(step).filter(|(value, _)| !value.trim().is_empty())
+    }
+
+    /// The share of the probed rows that pass a test.
+    pub fn share(&self, test: impl Fn(&str) -> bool) -> f32 {
+        let (passed, all) = self.probe().fold((0, 0), |(passed, all), (value, count)| {
+            (passed + if test(value) { count } else { 0 }, all + count)
+        });
+        passed as f32 / all.max(1) as f32
+    }
+
+    /// What the column holds, when sensitive values are its habit rather than strays: 30% of the rows, or most
+    /// of the distinct values beside a filler such as "n/a".
+    pub fn sensitive(&self) -> Option<Sensitive> {
+        let mut found: Vec<_> =
+            self.probe().filter_map(|(value, count)| Some((sensitive(value)?, count))).collect();
+        let rows: u32 = self.probe().map(|(_, count)| count).sum();
+        let by_rows = found.iter().map(|(_, count)| count).sum::<u32>() * 10 >= rows * 3;
+        let by_values = found.len() >= 5 && found.len() * 2 > self.probe().count();
+        found.sort_unstable();
+        let commonest = found.chunk_by(|a, b| a.0 == b.0).max_by_key(|same| same.len())?;
+        (by_rows || by_values).then_some(commonest[0].0)
+    }
+
+    /// How many values were seen only once. Many of them mean that more are still to come.
+    pub fn singletons(&self) -> usize {
+        self.distinct.iter().filter(|(_, count)| *count == 1).count()
+    }
+
+    /// Values that make up at least 2% of the rows, and three of them, commonest first.
+    pub fn frequent(&self) -> Vec<(&'a str, u32)> {
+        let least = (self.filled as u32 / 50).max(3);
+        let mut frequent: Vec<_> =
+            self.distinct.iter().copied().filter(|(_, count)| *count >= least).collect();
+        frequent.sort_unstable_by_key(|&(value, count)| (Reverse(count), value));
+        frequent
+    }
+
+    pub fn text_range(&self) -> Option<(&'a str, &'a str)> {
+        let values = self.distinct.iter().map(|(value, _)| *value).filter(|value| !value.trim().is_empty());
+        values.clone().min().zip(values.max())
+    }
+
+    pub fn number_range(&self) -> Option<(&'a str, &'a str)> {
+        let numbers = self.distinct.iter().filter_map(|(value, _)| {
+            Some((value.parse::<f64>().ok().filter(|number| number.is_finite())?, *value))
+        });
+        // The text breaks ties between integers too long for a float.
+        let (low, high) = numbers.map(|number| (number, number)).reduce(|(low, high), (next, _)| {
+            (if next < low { next } else { low }, if next > high { next } else { high })
+        })?;
+        Some((low.1, high.1))
+    }
+}
