@@ -65,7 +65,7 @@ impl Entry {
 
     pub(crate) fn tidy(&mut self) {
         self.term = tidy_name(&self.term);
-        self.definition = tidy_text(&self.definition);
+        self.definition = tidy_text(&self.definition).nfc().collect();
         self.formula = self.formula.as_deref().map(tidy_text).filter(|formula| !formula.is_empty());
         for names in [&mut self.synonyms, &mut self.misheard].into_iter().filter(|names| !names.is_empty()) {
             let mut seen = HashSet::from([String::new(), spelling_key(&self.term)]);
@@ -126,7 +126,7 @@ fn tidy_text(text: &str) -> String {
         (c.is_control() && !c.is_whitespace())
             || matches!(c, '\u{200B}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}')
     };
-    text.replace(is_junk, "").trim().to_owned()
+    text.replace(is_junk, "").replace('\u{A0}', " ").trim().to_owned()
 }
 
 fn tidy_name(name: &str) -> String {

@@ -91,7 +91,7 @@ impl Field {
             names.split_whitespace().any(|name| name == word || word.strip_suffix('s') == Some(name))
         };
         // "Term (required)" and "용어(한글)" are the plain header with a remark.
-        let key = header_key(header.split('(').next().unwrap_or(header));
+        let key = word_key(header.split('(').next().unwrap_or(header));
         let holds_word = || {
             header.split(|c: char| !c.is_alphanumeric()).any(|word| is_among(partial, &word.to_lowercase()))
         };
@@ -121,7 +121,7 @@ impl Field {
     }
 }
 
-pub(super) fn header_key(header: &str) -> String {
+pub(super) fn word_key(header: &str) -> String {
     spelling_key(header).replace(|c: char| !c.is_alphanumeric(), "")
 }
 

@@ -5,6 +5,7 @@ use tablekeep_domain::{Error, Result};
 use ts_rs::TS;
 
 use super::ColumnChoice;
+use super::headers::word_key;
 use crate::{Entry, Link, files, limits, spelling_key};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
@@ -106,8 +107,8 @@ impl ImportPreview {
         mut links: Vec<RawLink>,
         status: &str,
     ) -> Option<&mut ImportRow> {
-        let status = spelling_key(status);
-        let is_among = |words: &str| !status.is_empty() && words.split(' ').any(|word| word == status);
+        let key = word_key(status);
+        let is_among = |words: &str| words.split(' ').any(|word| word == key);
         if is_among(RETIRED) {
             self.retired += 1;
             return None;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use tablekeep_domain::{Error, ErrorCode, Result, listed};
 
 use super::grid::{Grid, Row};
-use super::headers::{Fit, header_key};
+use super::headers::{Fit, word_key};
 use super::{ColumnChoice, Field, ImportFormat, ImportPreview, RawLink};
 use crate::sheet_text::{SEPARATORS, cell_text, split_list};
 use crate::{Entry, limits};
@@ -89,7 +89,7 @@ pub(super) fn read(grids: &[Grid], chosen: &[ColumnChoice]) -> Result<ImportPrev
     fault.clone().map_or(Ok(()), Err)?;
     let header = &rows[at];
     let columns = map_columns(header, chosen)?;
-    let headed = |key: &str| header.cells.iter().find(|(_, text)| header_key(text) == key).map(|(at, _)| *at);
+    let headed = |key: &str| header.cells.iter().find(|(_, text)| word_key(text) == key).map(|(at, _)| *at);
     // OpenMetadata's display name is optional, and its lists are split by semicolons alone.
     let plain_name = headed("displayname").and(headed("name"));
     let is_open_metadata = plain_name.and(headed("parent")).is_some();

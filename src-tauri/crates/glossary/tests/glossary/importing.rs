@@ -1,0 +1,107 @@
+use std::path::Path;
+
+use serde_json::json;
+use tablekeep_domain::ErrorCode;
+use tablekeep_glossary::*;
+
+use crate::{import, terms};
+
+#[test]
+fn files_as_people_save_them_read_like_a_clean_one() {
+    let clean = "term,definition,synonyms\n순매출,\"Sales, net\",NS;net\ntax,Levy,\n";
+    let entries = |bytes: &[u8]| {
+        import("a.csv", bytes).unwrap().rows.into_iter().map(|row| row.entry).collect::<Vec<_>>()
+    };
+    let utf16: Vec<u8> = format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for variant in [
+        "\u{FEFF}TERM;Definition;Synonyms\r\n순매출;Sales, net;NS, net\r\n;;\r\ntax;Levy;-\r\n".as_bytes(),
+        "Term list, with definitions\n\n용어\t정의\t동의어\n순매출\tSales, net\tNS; net\ntax\tLevy"
+            .as_bytes(),
+        &utf16,
+    ] {
+        assert_eq!(entries(variant), entries(clean.as_bytes()));
+    }
+    assert_eq!(entries(clean.as_bytes())[0].synonyms, ["NS", "net"]);
+}
+
+#[test]
+fn a_legacy_encoding_is_chosen_by_option() {
+    let bytes = encoding_rs::EUC_KR.encode("용어,정의\n매출,판 돈\n").0;
+    assert!(import("a.csv", &bytes).unwrap_err().to_string().contains("cp949"));
+    let options = ImportOptions { encoding: Some("CP949".into()), ..ImportOptions::default() };
+    assert_eq!(terms(&import_bytes(Path::new("a.csv"), &bytes, &options).unwrap()), ["매출"]);
+}
+
+#[test]
+fn bad_rows_are_numbered_as_a_spreadsheet_shows_them() {
+    let text = "Title\r\n\r\nterm,definition,status\r\nnet sales,\"a\r\nb\",Draft\r\n\r\nNetSales,c,\r\nold,d,Deprecated\r\n\
+                empty,,\r\nwide,e,f,g\r\nfine,h,approved.";
+    let preview = import("a.csv", text).unwrap();
+    let rows: Vec<_> =
+        preview.rows.iter().map(|row| (row.number, row.problem.as_ref().map(|p| p.code))).collect();
+    let (clash, invalid) = (Some(ErrorCode::Conflict), Some(ErrorCode::InvalidInput));
+    assert_eq!(rows, [(4, None), (6, clash), (8, invalid), (9, invalid), (10, None)]);
+    assert_eq!((preview.retired, preview.rows[0].draft, preview.rows[4].draft), (1, true, false));
+    let open = import("a.csv", "term,definition\na,\"b\nc,d\n").unwrap_err();
+    assert_eq!(open.message, "A quotation mark in row 2 is never closed.");
+}
+
+#[test]
+fn unknown_headers_are_listed_and_can_be_mapped() {
+    let text = b"Begriff;Bedeutung\nUmsatz;Geld\n";
+    assert!(import("a.csv", text).unwrap_err().message.contains("\"Begriff\", \"Bedeutung\""));
+    let columns = ["term=begriff", "Definition=Bedeutung"].map(|choice| choice.parse().unwrap()).into();
+    let options = ImportOptions { encoding: None, columns };
+    assert_eq!(terms(&import_bytes(Path::new("a.csv"), text, &options).unwrap()), ["Umsatz"]);
+}
+
+#[test]
+fn the_first_sheet_with_headers_is_read() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    book.add_worksheet().write(0, 0, "Cover").unwrap();
+    let sheet = book.add_worksheet().write_row(2, 1, ["Term", "Definition"]).unwrap();
+    sheet.write(1_000_000, 1, 401).unwrap().write(1_000_000, 2, "A plan").unwrap();
+    let preview = import("a.xlsx", book.save_to_buffer().unwrap()).unwrap();
+    assert_eq!(
+        (preview.sheet.as_deref(), terms(&preview), preview.rows[0].number),
+        (Some("Sheet2"), vec!["401"], 1_000_001)
+    );
+}
+
+pub const DATAHUB: &str = "nodes:\n- name: a\n  terms:\n  - {name: NO, description: x}\n  nodes:\n  - name: b\n    terms:\n    - {name: 1.10, description: y}\n";
+
+#[test]
+fn datahub_nodes_nest_and_names_stay_text() {
+    assert_eq!(terms(&import("a.yml", DATAHUB).unwrap()), ["NO", "1.10"]);
+}
+
+pub fn manifest() -> String {
+    let filter =
+        json!({ "where_filters": [{ "where_sql_template": "{{ Dimension('buyer__tier') }} = 'gold'" }] });
+    json!({
+        "nodes": { "m": { "resource_type": "model", "name": "sales", "columns": { "amt": { "description": "Won" } } } },
+        "semantic_models": {
+            "a": { "name": "a", "node_relation": { "alias": "sales" }, "measures": [{ "name": "amt", "agg": "sum" }],
+                   "entities": [{ "name": "buyer", "type": "foreign", "expr": "buyer_id" }] },
+            "b": { "name": "b", "node_relation": { "alias": "buyers" }, "dimensions": [{ "name": "tier" }],
+                   "entities": [{ "name": "buyer", "type": "primary", "expr": "id" }] },
+        },
+        "metrics": {
+            "g": { "name": "gold", "type": "simple", "filter": filter, "type_params": { "measure": { "name": "amt" } } },
+            "l": { "name": "cycle", "description": "d", "type": "derived",
+                   "type_params": { "expr": "cycle", "metrics": [{ "name": "cycle" }] } },
+        },
+    })
+    .to_string()
+}
+
+#[test]
+fn a_dbt_filter_reaches_into_another_model() {
+    let preview = import("manifest.json", manifest()).unwrap();
+    let expected = "(SELECT SUM(CASE WHEN (SELECT tier FROM buyers WHERE buyers.id = sales.buyer_id) = 'gold' \
+                    THEN amt END) FROM sales)";
+    assert_eq!(preview.rows[0].entry.formula.as_deref(), Some(expected));
+    assert_eq!(preview.rows[0].links, ["sales", "buyers"].map(RawLink::parse));
+    assert_eq!(preview.rows[1].entry.formula, None);
+    assert_eq!(preview.tables[0].columns, [("amt".into(), "Won".into())]);
+}
