@@ -73,7 +73,7 @@ async fn an_unusable_reply_is_counted_and_leaves_the_card_alone() {
         (Answer::text(""), "empty"),
         (about(json!({ "INVENTED": "x" })), "other columns"),
         (about(json!({})), "left out COL_50"),
-        (about(json!({ "COL_50": " " })), "empty meaning"),
+        (about(json!({ "COL_50": "…" })), "empty meaning"),
         (about(json!([1])), "not in the form"),
     ] {
         let server =

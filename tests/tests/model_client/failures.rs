@@ -87,6 +87,40 @@ async fn a_broken_stream_is_tried_again_only_before_any_text_was_shown() {
     ]);
     let error = send(&*client(&server, Provider::Openai), true, &hello()).await.unwrap_err();
     assert!(error.message.contains("closed the connection"), "{error}");
-    server.wait_for_requests(2);
     assert_eq!(server.requests().len(), 2);
+}
+
+#[tokio::test]
+async fn a_dropped_connection_is_tried_again() {
+    let server = ModelServer::start();
+    let behind = server.url().trim_start_matches("http://").trim_end_matches("/v1").to_owned();
+    let relay = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let base_url = Some(format!("http://{}/v1", relay.local_addr().unwrap()));
+    tokio::spawn(async move {
+        drop(relay.accept().await.unwrap());
+        let (mut second, _) = relay.accept().await.unwrap();
+        let mut onward = tokio::net::TcpStream::connect(behind).await.unwrap();
+        tokio::io::copy_bidirectional(&mut second, &mut onward).await
+    });
+    let model = connect(&ModelSettings { base_url, ..server.settings(Provider::Openai) }, None).unwrap();
+    assert_eq!(model.reply(&hello()).await.unwrap().text, "OK");
+}
+
+#[tokio::test]
+async fn held_requests_are_answered_one_by_one() {
+    let server = ModelServer::start();
+    server.hold();
+    let model = client(&server, Provider::Openai);
+    let replies = tokio::spawn(async move { (model.reply(&hello()).await, model.reply(&hello()).await) });
+    let releasing = tokio::task::spawn_blocking(move || {
+        server.wait_for_requests(1);
+        server.release_one();
+        server.wait_for_requests(2);
+        server
+    });
+    let server = releasing.await.unwrap();
+    assert!(!replies.is_finished());
+    server.release();
+    let (first, second) = replies.await.unwrap();
+    assert_eq!([first.unwrap().text, second.unwrap().text], ["OK", "OK"]);
 }

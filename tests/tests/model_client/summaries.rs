@@ -15,6 +15,11 @@ fn brief(name: &str, rows: u64, joins_to: &[&str]) -> TableBrief {
     }
 }
 
+/// Callers spawn this work on other threads.
+fn sendable<T: Send>(work: T) -> T {
+    work
+}
+
 #[test]
 fn the_plain_summary_finds_areas_by_joins() {
     let tables = [
@@ -48,7 +53,7 @@ async fn thousands_of_tables_are_summarized_in_bounded_parts() {
 
     let server = ModelServer::scripted(|_| Answer::text("요약".repeat(5_000)));
     let model = client(&server, Provider::Openai);
-    let (usage, summary) = summarize(&*model, Engine::Mysql, &tables, "Korean", 4).await;
+    let (usage, summary) = sendable(summarize(&*model, Engine::Mysql, &tables, "Korean", 4)).await;
     assert!(summary.unwrap().starts_with("요약") && usage.total() > 0);
     let prompts: Vec<String> = server.requests().iter().map(|seen| seen.user()).collect();
     assert!(prompts.iter().all(|prompt| estimate_tokens(prompt) < 7_000));

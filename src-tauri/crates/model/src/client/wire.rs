@@ -66,8 +66,8 @@ fn remove_bounds(schema: &mut Value) {
 }
 
 pub(super) fn chat(request: &Request) -> ChatRequest {
-    let mut chat = ChatRequest::default();
-    chat.system = Some(request.system.clone()).filter(|system| !system.is_empty());
+    let system = Some(request.system.clone()).filter(|system| !system.is_empty());
+    let mut chat = ChatRequest { system, ..ChatRequest::default() };
     for message in &request.messages {
         match message {
             Message::User { text } => chat.messages.push(ChatMessage::user(text)),

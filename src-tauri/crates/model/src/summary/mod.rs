@@ -3,6 +3,8 @@
 mod areas;
 mod plain;
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use futures::{StreamExt, stream};
 use tablekeep_domain::{Engine, Result, TableName, listed};
 
@@ -90,14 +92,13 @@ async fn notes(
     parallel: usize,
     usage: &mut Usage,
 ) -> Result<Vec<String>> {
-    let failed = &std::sync::atomic::AtomicBool::new(false);
-    let order = std::sync::atomic::Ordering::Relaxed;
+    let failed = &AtomicBool::new(false);
     let ask = |request: Request| async move {
-        if failed.load(order) {
+        if failed.load(Relaxed) {
             return None;
         }
         let (spent, note) = ask_text(model, &request).await;
-        failed.fetch_or(note.is_err(), order);
+        failed.fetch_or(note.is_err(), Relaxed);
         Some((spent, note))
     };
     let asked: Vec<_> = requests.into_iter().map(ask).collect();
