@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Pattern, TableName};
+use crate::{Error, Pattern, TableName};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -155,4 +156,37 @@ pub struct ServerInfo {
     pub version: String,
     /// The zone in which queries run.
     pub time_zone: String,
+}
+
+/// What an administrator sets. A change to any of it needs a new session with the server.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ConnectionSettings {
+    pub address: Address,
+    pub options: ConnectionOptions,
+    pub password: SecretPlace,
+    /// The SSH password, or the key's passphrase.
+    pub ssh_secret: SecretPlace,
+}
+
+pub type ConnectionId = i64;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Connection {
+    pub id: ConnectionId,
+    pub name: String,
+    #[serde(flatten)]
+    pub settings: ConnectionSettings,
+    pub enabled: bool,
+    pub server: Option<ServerInfo>,
+    /// When the list was last compared.
+    #[ts(type = "string | null")]
+    pub verified_at: Option<Timestamp>,
+    /// Why the latest comparison did not happen.
+    pub unverified: Option<Error>,
+    /// When a check last went through.
+    #[ts(type = "string | null")]
+    pub checked_at: Option<Timestamp>,
+    /// When a check last ended, either way.
+    #[ts(type = "string | null")]
+    pub attempted_at: Option<Timestamp>,
 }

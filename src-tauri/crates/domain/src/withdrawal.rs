@@ -1,0 +1,66 @@
+//! Taking a column's values off a card.
+
+use std::mem::take;
+
+use crate::{Card, CodeOrigin, ColumnValues, Edits, Withheld};
+
+/// Shorter values, such as "Y" or "01", occur in any sentence by chance.
+const SHORTEST_QUOTE: usize = 3;
+
+impl Card {
+    /// Removes the column's values, the labels that came from it, and whatever a model wrote that repeats them.
+    pub fn withdraw_values(&mut self, name: &str) {
+        let Some(column) = self.column_mut(name) else { return };
+        column.meaning = None;
+        let mut withdrawn = take(&mut column.values).into_texts();
+        if let Some(table) = self.code_table.take_if(|table| {
+            table.code == name || table.label == name || table.group.as_deref() == Some(name)
+        }) && let Some(key) = self.column_mut(&table.code)
+        {
+            let codes = key.values.codes.iter_mut().flat_map(|set| &mut set.values);
+            withdrawn.extend(codes.filter_map(|code| code.label.take()));
+            if table.group.as_deref() == Some(name) {
+                key.values.codes = None;
+            } else {
+                self.code_table = table.group.is_some().then_some(table);
+            }
+        }
+        withdrawn.retain(|value| value.len() >= SHORTEST_QUOTE);
+        let quotes = |text: &String| withdrawn.iter().any(|value| text.contains(value.as_str()));
+        self.search_words.retain(|word| !quotes(word));
+        for meaning in self.columns.iter_mut().map(|column| &mut column.meaning).chain([&mut self.meaning]) {
+            meaning.take_if(|text| quotes(text));
+        }
+    }
+
+    /// Applies the flags that take values away. Those that ask for values wait for the next analysis.
+    pub fn enforce(&mut self, edits: &Edits) {
+        for (name, edit) in &edits.columns {
+            let Some(column) = self.column_mut(name) else { continue };
+            if edit.code == Some(false) {
+                let set = column.values.codes.take();
+                if set.is_some_and(|set| set.origin == CodeOrigin::CodeTableKey) {
+                    self.code_table = None;
+                }
+            }
+            let Some(column) = self.column_mut(name) else { continue };
+            match (edit.personal, column.withheld == Some(Withheld::Personal)) {
+                (Some(true), false) => {
+                    column.withheld = Some(Withheld::Personal);
+                    self.withdraw_values(name);
+                }
+                (Some(false), true) => column.withheld = None,
+                _ => {}
+            }
+        }
+    }
+}
+
+impl ColumnValues {
+    fn into_texts(self) -> Vec<String> {
+        let codes = self.codes.into_iter().flat_map(|set| set.values).map(|code| code.value);
+        let range = self.range.into_iter().flat_map(<[String; 2]>::from);
+        let frequent = self.frequent.into_iter().map(|(value, _)| value);
+        codes.chain(range).chain(frequent).chain(self.samples.into_iter().flatten()).collect()
+    }
+}
