@@ -1,0 +1,81 @@
+//! Cards, their baselines, the joins between them, and what administrators wrote on them.
+
+use rusqlite::params;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tablekeep_domain::{Card, CodeTable, ConnectionId, Edits, Ingredients, Join, Result, TableId, TableName};
+
+use crate::columns::{Columns, Json};
+use crate::{Db, Organization};
+
+impl Db<'_, Organization> {
+    pub fn card(&self, table: TableId) -> Result<Option<Card>> {
+        self.row("SELECT card FROM cards WHERE table_id = ?", [table], |row| row.json(0))
+    }
+
+    pub fn baseline(&self, table: TableId) -> Result<Option<Ingredients>> {
+        self.row("SELECT baseline FROM cards WHERE table_id = ?", [table], |row| row.json(0))
+    }
+
+    /// The baseline is always that of the stored card.
+    pub fn put_card(&self, table: TableId, card: &Card, link_facts: &impl Serialize) -> Result<()> {
+        let baseline = Ingredients::of(card);
+        self.execute(
+            "INSERT INTO cards VALUES (?1, ?2, ?3, ?4, ?5)
+             ON CONFLICT DO UPDATE SET fingerprint = ?2, baseline = ?3, link_facts = ?4, card = ?5",
+            params![table, baseline.fingerprint(), Json(&baseline), Json(link_facts), Json(card)],
+        )
+        .map(drop)
+    }
+
+    /// Its notes and joins go with it.
+    pub fn delete_card(&self, table: TableId) -> Result<()> {
+        self.execute("DELETE FROM edits WHERE table_id = ?", [table])?;
+        self.execute("DELETE FROM cards WHERE table_id = ?", [table]).map(drop)
+    }
+
+    pub fn link_facts<T: DeserializeOwned>(&self, connection: ConnectionId) -> Result<Vec<T>> {
+        let sql = "SELECT link_facts FROM tables JOIN cards ON table_id = id WHERE connection_id = ? ORDER BY schema, name";
+        self.rows(sql, [connection], |row| row.json(0))
+    }
+
+    pub fn code_tables(&self, connection: ConnectionId) -> Result<Vec<(TableName, CodeTable)>> {
+        self.rows(
+            "SELECT schema, name, card ->> 'code_table' AS code_table FROM tables JOIN cards ON table_id = id
+             WHERE connection_id = ? AND instr(card, '\"code_table\":{') AND code_table IS NOT NULL",
+            [connection],
+            |row| Ok((row.table_name(0)?, row.json(2)?)),
+        )
+    }
+
+    pub fn edits(&self, table: TableId) -> Result<Edits> {
+        Ok(self
+            .row("SELECT edits FROM edits WHERE table_id = ?", [table], |row| row.json(0))?
+            .unwrap_or_default())
+    }
+
+    pub fn put_edits(&self, table: TableId, edits: &Edits) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO edits VALUES (?, ?)", params![table, Json(edits)]).map(drop)
+    }
+
+    /// Each with the id of its target.
+    pub fn joins_from(&self, table: TableId) -> Result<Vec<(TableId, Join)>> {
+        let sql = "SELECT target_id, details FROM joins WHERE table_id = ? ORDER BY rowid";
+        self.rows(sql, [table], |row| Ok((row.get(0)?, row.json(1)?)))
+    }
+
+    /// Each with the id of the table that it starts from.
+    pub fn joins_to(&self, table: TableId) -> Result<Vec<(TableId, Join)>> {
+        let sql =
+            "SELECT table_id, details FROM joins WHERE target_id = ?1 AND table_id <> ?1 ORDER BY rowid";
+        self.rows(sql, [table], |row| Ok((row.get(0)?, row.json(1)?)))
+    }
+
+    pub fn replace_joins(&self, connection: ConnectionId, joins: &[(TableId, TableId, &Join)]) -> Result<()> {
+        let sql = "DELETE FROM joins WHERE table_id IN (SELECT id FROM tables WHERE connection_id = ?)";
+        self.execute(sql, [connection])?;
+        joins.iter().try_for_each(|(table, target, join)| {
+            self.execute("INSERT INTO joins VALUES (?, ?, ?)", params![table, target, Json(join)]).map(drop)
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! One of the workspace's files, shared safely between threads and processes.
+
+use std::fs::{self, File, OpenOptions};
+use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use rusqlite::{Connection, TransactionBehavior};
+use rusqlite_migration::{M, Migrations};
+use tablekeep_domain::{Error, ErrorCode, Result};
+
+use crate::db::explain;
+use crate::{Db, Schema};
+
+const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
+const SCRUB_OWED: &str = "scrub_owed";
+
+pub struct Store<S> {
+    path: PathBuf,
+    /// Apart from the writer, so that reads never wait for a write, and so that it sees every commit as news.
+    reader: Mutex<Connection>,
+    writer: Mutex<Connection>,
+    schema: PhantomData<fn() -> S>,
+}
+
+impl<S: Schema> Store<S> {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let path = folder.join(S::FILE);
+        // Opening an existing file here and closing it would drop the locks that SQLite holds on it.
+        if !path.exists() {
+            private_file(&path)?;
+        }
+        let mut writer = connect(&path)?;
+        if format_of::<S>(&writer, &path)? < S::MIGRATIONS.len() {
+            migrate::<S>(&mut writer, &path)?;
+        }
+        let reader = connect(&path)?;
+        Ok(Self { path, reader: Mutex::new(reader), writer: Mutex::new(writer), schema: PhantomData })
+    }
+
+    /// Everything that `read` sees is from one moment.
+    pub fn read<T>(&self, read: impl FnOnce(&Db<'_, S>) -> Result<T>) -> Result<T> {
+        let mut connection = hold(&self.reader);
+        let transaction = connection.transaction().map_err(explain)?;
+        read(&Db::new(&transaction))
+    }
+
+    /// Commits all that `write` did, or none of it.
+    pub fn write<T>(&self, write: impl FnOnce(&Db<'_, S>) -> Result<T>) -> Result<T> {
+        let mut connection = hold(&self.writer);
+        let transaction =
+            connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explain)?;
+        let result = write(&Db::new(&transaction))?;
+        transaction.commit().map_err(explain)?;
+        Ok(result)
+    }
+
+    /// A write after which what it deleted is in no byte of the workspace.
+    pub fn erase<T>(&self, write: impl FnOnce(&Db<'_, S>) -> Result<T>) -> Result<T> {
+        let result = self.write(|db| {
+            db.put_setting(SCRUB_OWED, &true)?;
+            write(db)
+        })?;
+        self.finish_erasing()?;
+        Ok(result)
+    }
+
+    /// Rewrites the file if an erasure was committed and its process ended before doing so.
+    pub fn finish_erasing(&self) -> Result<()> {
+        if self.read(|db| db.setting::<bool>(SCRUB_OWED))?.is_none() {
+            return Ok(());
+        }
+        let copy = copy_before_migration(&self.path);
+        if copy.exists() {
+            fs::remove_file(&copy).map_err(|error| Error::file("remove", &copy, error))?;
+        }
+        let connection = hold(&self.writer);
+        connection.execute_batch("VACUUM").map_err(explain)?;
+        let checkpoint =
+            || connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+        // The busy timeout waits for readers, but not for another process's checkpoint.
+        let started = std::time::Instant::now();
+        while checkpoint().map_err(explain)? {
+            if started.elapsed() > BUSY_TIMEOUT {
+                return Err(Error::new(
+                    ErrorCode::Workspace,
+                    "Erased values are still in the workspace's log.",
+                )
+                .remedy("Close other programs that have its files open, then run any command to finish."));
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Db::<S>::new(&connection).remove_setting(SCRUB_OWED)
+    }
+
+    /// Differs after any process has committed.
+    pub fn revision(&self) -> Result<i64> {
+        hold(&self.reader).pragma_query_value(None, "data_version", |row| row.get(0)).map_err(explain)
+    }
+}
+
+/// A panic rolls its transaction back, so the connection stays good.
+fn hold(connection: &Mutex<Connection>) -> MutexGuard<'_, Connection> {
+    connection.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn private_file(path: &Path) -> Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)
+        .map_err(|error| Error::file("create", path, error))
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path).map_err(explain)?;
+    connection.busy_timeout(BUSY_TIMEOUT).map_err(explain)?;
+    connection.set_prepared_statement_cache_capacity(64);
+    let pragmas = "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY";
+    connection.execute_batch(pragmas).map_err(explain)?;
+    Ok(connection)
+}
+
+/// How many migrations the file has had. Refuses one that this version must not touch.
+fn format_of<S: Schema>(connection: &Connection, path: &Path) -> Result<usize> {
+    let header = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) \
+                  FROM pragma_application_id, pragma_user_version";
+    let (application, format, objects): (i32, u32, u32) =
+        connection.query_row(header, [], |row| row.try_into()).map_err(explain)?;
+    let refuse = |why: &str, remedy: &str| {
+        Err(Error::new(ErrorCode::Workspace, format!("{} {why}.", path.display())).remedy(remedy))
+    };
+    if objects > 0 && application != S::APPLICATION_ID {
+        return refuse("is not a Tablekeep file", "Move it away, or choose another workspace with --home.");
+    }
+    if format as usize > S::MIGRATIONS.len() {
+        return refuse("was written by a newer version of Tablekeep", "Upgrade Tablekeep to open it.");
+    }
+    Ok(format as usize)
+}
+
+fn migrate<S: Schema>(connection: &mut Connection, path: &Path) -> Result<()> {
+    let lock_path = path.with_extension("lock");
+    let lock = private_file(&lock_path)?;
+    lock.lock().map_err(|error| Error::file("lock", &lock_path, error))?;
+    match format_of::<S>(connection, path)? {
+        0 => {
+            connection.pragma_update(None, "journal_mode", "WAL").map_err(explain)?;
+            connection.pragma_update(None, "application_id", S::APPLICATION_ID).map_err(explain)?;
+        }
+        format if format == S::MIGRATIONS.len() => return Ok(()),
+        _ => {
+            let copy = copy_before_migration(path);
+            private_file(&copy)?;
+            connection.backup(rusqlite::MAIN_DB, &copy, None::<fn(_)>).map_err(explain)?;
+        }
+    }
+    let migrations: Migrations<'_> = S::MIGRATIONS.iter().map(|sql| M::up(sql)).collect();
+    migrations.to_latest(connection).map_err(|error| match error {
+        rusqlite_migration::Error::RusqliteError { err, .. } => explain(err),
+        other => Error::internal(other),
+    })
+}
+
+fn copy_before_migration(path: &Path) -> PathBuf {
+    path.with_extension("before-upgrade.db")
+}

@@ -1,0 +1,61 @@
+use jiff::Timestamp;
+use rusqlite::params;
+use tablekeep_domain::{Change, ConnectionId, Result, TableId, TableName, TableState};
+
+use crate::columns::{Columns, Time, Word, list_or_null};
+use crate::{Db, Organization};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HistoryEntry {
+    pub id: i64,
+    pub at: Timestamp,
+    pub name: TableName,
+    pub state: TableState,
+    pub changes: Vec<Change>,
+}
+
+impl Db<'_, Organization> {
+    /// Newest first, by order of writing rather than by a clock that can jump.
+    pub fn history(&self, connection: ConnectionId) -> Result<Vec<HistoryEntry>> {
+        let sql = "SELECT id, at, schema, name, state, changes FROM history WHERE connection_id = ? ORDER BY id DESC";
+        self.rows(sql, [connection], |row| {
+            Ok(HistoryEntry {
+                id: row.get(0)?,
+                at: row.time(1)?,
+                name: row.table_name(2)?,
+                state: row.word(4)?,
+                changes: row.json_or_default(5)?,
+            })
+        })
+    }
+
+    pub(crate) fn append_history(
+        &self,
+        table: TableId,
+        at: Timestamp,
+        state: TableState,
+        changes: &[Change],
+    ) -> Result<()> {
+        self.execute(
+            "INSERT INTO history (connection_id, schema, name, at, state, changes)
+             SELECT connection_id, schema, name, ?, ?, ? FROM tables WHERE id = ?",
+            params![Time(at), Word(state), list_or_null(changes), table],
+        )
+        .map(drop)
+    }
+
+    /// Edits the changes in each of a table's entries, to take values out of them.
+    pub fn redact_history(&self, table: TableId, mut redact: impl FnMut(&mut Vec<Change>)) -> Result<()> {
+        let entries: Vec<(i64, Vec<Change>)> = self.rows(
+            "SELECT history.id, history.changes FROM tables JOIN history USING (connection_id, schema, name)
+             WHERE tables.id = ? AND history.changes IS NOT NULL ORDER BY history.id DESC",
+            [table],
+            |row| Ok((row.get(0)?, row.json(1)?)),
+        )?;
+        entries.into_iter().try_for_each(|(id, mut changes)| {
+            redact(&mut changes);
+            self.execute("UPDATE history SET changes = ? WHERE id = ?", params![list_or_null(&changes), id])
+                .map(drop)
+        })
+    }
+}

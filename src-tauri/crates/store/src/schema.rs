@@ -1,0 +1,30 @@
+//! The formats of the two files. A released migration is never edited: a change is a new one at the end.
+
+pub trait Schema {
+    const FILE: &'static str;
+    /// In SQLite's header, to tell this file from any other database.
+    const APPLICATION_ID: i32;
+    const MIGRATIONS: &'static [&'static str];
+}
+
+/// Connections, cards and the organization glossary.
+pub struct Organization;
+
+/// One person's glossary and conversations. Nothing here is ever published.
+pub struct Personal;
+
+impl Schema for Organization {
+    const FILE: &'static str = "organization.db";
+    const APPLICATION_ID: i32 = i32::from_be_bytes(*b"TKor");
+    const MIGRATIONS: &'static [&'static str] = &[concat!(
+        include_str!("../schema/settings.sql"),
+        include_str!("../schema/organization/tables.sql"),
+        include_str!("../schema/organization/runs.sql"),
+    )];
+}
+
+impl Schema for Personal {
+    const FILE: &'static str = "personal.db";
+    const APPLICATION_ID: i32 = i32::from_be_bytes(*b"TKpe");
+    const MIGRATIONS: &'static [&'static str] = &[include_str!("../schema/settings.sql")];
+}

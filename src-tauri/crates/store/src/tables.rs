@@ -1,0 +1,117 @@
+use jiff::Timestamp;
+use rusqlite::{Row, params};
+use tablekeep_domain::{
+    ConnectionId, ListedTable, Progress, Result, TableId, TableRecord, TableState, Watch,
+};
+
+use crate::columns::{Columns, Time, Word, list_or_null, schema_of};
+use crate::{Db, Organization};
+
+const SELECT: &str = "
+    SELECT id, schema, name, kind, column_count, available, analyzed_at, card_version, changes, failure,
+           structure, write_marker, values_read_at, values_not_checked, timeouts, timed_out_at,
+           (SELECT max(status = 'running') FROM run_tables WHERE table_id = id AND status IN ('waiting', 'running'))
+    FROM tables";
+
+fn read(row: &Row<'_>) -> rusqlite::Result<TableRecord> {
+    let running: Option<bool> = row.get(16)?;
+    Ok(TableRecord {
+        id: row.get(0)?,
+        name: row.table_name(1)?,
+        kind: row.word(3)?,
+        column_count: row.get(4)?,
+        available: row.get(5)?,
+        analyzed_at: row.optional_time(6)?,
+        card_version: row.get(7)?,
+        changes: row.json_or_default(8)?,
+        failure: row.get(9)?,
+        watch: Watch {
+            structure: row.get(10)?,
+            write_marker: row.get(11)?,
+            values_read_at: row.optional_time(12)?,
+            values_not_checked: row.get(13)?,
+            timeouts: row.get(14)?,
+            timed_out_at: row.optional_time(15)?,
+        },
+        progress: running.map(|running| if running { Progress::Analyzing } else { Progress::Queued }),
+    })
+}
+
+impl Db<'_, Organization> {
+    /// In order of schema and name.
+    pub fn tables(&self, connection: ConnectionId) -> Result<Vec<TableRecord>> {
+        self.rows(&format!("{SELECT} WHERE connection_id = ? ORDER BY schema, name"), [connection], read)
+    }
+
+    pub fn table(&self, id: TableId) -> Result<Option<TableRecord>> {
+        self.row(&format!("{SELECT} WHERE id = ?"), [id], read)
+    }
+
+    /// Adds a table as Not analyzed, with its history entry.
+    pub fn insert_table(
+        &self,
+        connection: ConnectionId,
+        table: &ListedTable,
+        at: Timestamp,
+    ) -> Result<TableId> {
+        let id = self.insert(
+            "INSERT INTO tables (connection_id, schema, name, kind, column_count, structure) VALUES (?, ?, ?, ?, ?, ?)",
+            params![
+                connection,
+                schema_of(&table.name),
+                table.name.table,
+                Word(table.kind),
+                table.columns.len() as u32,
+                table.structure_digest()
+            ],
+        )?;
+        self.append_history(id, at, TableState::NotAnalyzed, &[])?;
+        Ok(id)
+    }
+
+    /// The one way to change a table, so that a change of state and its history entry commit together, once.
+    /// Returns whether there was such a change.
+    pub fn update_table(&self, before: &TableRecord, after: &TableRecord, at: Timestamp) -> Result<bool> {
+        if before == after {
+            return Ok(false);
+        }
+        self.put_table(after)?;
+        let state = after.settled_state();
+        let news = before.settled_state() != state || (after.available && before.changes != after.changes);
+        if news {
+            self.append_history(after.id, at, state, if after.available { &after.changes } else { &[] })?;
+        }
+        Ok(news)
+    }
+
+    fn put_table(&self, table: &TableRecord) -> Result<()> {
+        let watch = &table.watch;
+        self.execute(
+            "UPDATE tables SET kind = ?, column_count = ?, available = ?, analyzed_at = ?, card_version = ?,
+                 changes = ?, failure = ?, structure = ?, write_marker = ?, values_read_at = ?,
+                 values_not_checked = ?, timeouts = ?, timed_out_at = ?
+             WHERE id = ?",
+            params![
+                Word(table.kind),
+                table.column_count,
+                table.available,
+                table.analyzed_at.map(Time),
+                table.card_version,
+                list_or_null(&table.changes),
+                table.failure,
+                watch.structure,
+                watch.write_marker,
+                watch.values_read_at.map(Time),
+                watch.values_not_checked,
+                watch.timeouts,
+                watch.timed_out_at.map(Time),
+                table.id
+            ],
+        )
+        .map(drop)
+    }
+
+    pub fn delete_table(&self, id: TableId) -> Result<()> {
+        self.execute("DELETE FROM tables WHERE id = ?", [id]).map(drop)
+    }
+}

@@ -1,0 +1,485 @@
+// Generated from the Rust operations. To update it: UPDATE_GENERATED=1 cargo test -p tablekeep-core
+
+/**
+ * Where a database is and whom to log in as.
+ */
+export type Address = { engine: Engine, 
+/**
+ * A host name, or the absolute path of a Unix socket (its folder, for PostgreSQL). Empty for SQLite.
+ */
+host: string, port: number, 
+/**
+ * The database's name, or the absolute path of a SQLite file.
+ */
+database: string, user: string, tls: Tls, ssh: SshTunnel | null, };
+
+export type Allowance = { connection: Pattern, tables: Pattern, };
+
+export type AnalysisProgress = { 
+/**
+ * The request whose turn it is, on whichever connection.
+ */
+current: RunDetail | null, 
+/**
+ * The requests behind it, in order.
+ */
+waiting: Array<Run>, 
+/**
+ * This connection's latest ended request, while none of its own is running.
+ */
+last: RunDetail | null, };
+
+export type AnalysisRequest = { connection: string, tables: Selection, 
+/**
+ * Analyze from scratch: ask about every column, even where only some changed.
+ */
+fresh: boolean, 
+/**
+ * Leave the model out, though one is configured.
+ */
+without_model: boolean, };
+
+/**
+ * Never holds a secret or a value from a source's rows, because errors are stored and logged.
+ */
+export type AppError = { code: ErrorCode, message: string, remedy: string | null, };
+
+export type Card = { kind: TableKind, id: number | null, comment: string | null, 
+/**
+ * What a model made of the table.
+ */
+meaning: string | null, search_words: Array<string>, rows: RowCount | null, 
+/**
+ * How many rows the ranges, shares and frequent values come from.
+ */
+sampled_rows: number, 
+/**
+ * Why no rows were read, as in "foreign table".
+ */
+structure_only: string | null, row_security: boolean, primary_key: Array<string>, unique_keys: Array<Array<string>>, 
+/**
+ * Input to link inference. They can name tables that the reader may not see, so readers get joins.
+ */
+foreign_keys: Array<ForeignKey>, code_table: CodeTable | null, columns: Array<CardColumn>, };
+
+export type CardColumn = { name: string, data_type: string, family: TypeFamily, id: number | null, not_null: boolean, comment: string | null, 
+/**
+ * What a model made of the column.
+ */
+meaning: string | null, 
+/**
+ * From 0 to 1.
+ */
+null_share: number | null, 
+/**
+ * The form of its values, holding none of them, as in "date as YYYYMMDD" or "email address".
+ */
+shape: string | null, 
+/**
+ * When set, `values` is empty.
+ */
+withheld: Withheld | null, values: ColumnValues, };
+
+/**
+ * Holds only what the reader may get: withdrawn values are gone, joins lead to tables that they can use, and
+ * codes carry their labels.
+ */
+export type CardView = { engine: Engine, name: TableName, card: Card, 
+/**
+ * An administrator's description outranks a model's meaning.
+ */
+edits: Edits, changes: Array<Change>, analyzed_at: string, checked_at: string | null, joins: Array<Join>, referenced_by: Array<Join>, notes: Array<Note>, 
+/**
+ * The glossary terms that link here.
+ */
+terms: Array<string>, };
+
+export type Change = { "kind": "column_added", column: string, data_type: string, } | { "kind": "column_removed", column: string, data_type: string, } | { "kind": "column_renamed", column: string, from: string, } | { "kind": "type_changed", column: string, from: string, to: string, } | { "kind": "values_added" } & ValueChange | { "kind": "values_removed" } & ValueChange;
+
+export type CheckOutcome = { verified: boolean, 
+/**
+ * Why the list could not be verified.
+ */
+reason: string | null, verified_at: string | null, 
+/**
+ * The tables whose state or change summary this check altered.
+ */
+found: Array<Finding>, };
+
+export type Code = { value: string, 
+/**
+ * In the key of a grouped code table, the group that this code belongs to.
+ */
+group?: string, 
+/**
+ * Stored only in a code table's own key. Other columns get theirs from it when the card is read.
+ */
+label?: string, 
+/**
+ * Rows in the whole table, where it was scanned.
+ */
+count?: number, };
+
+export type CodeOrigin = "declared" | "code_table_key" | "observed";
+
+export type CodeSet = { origin: CodeOrigin, 
+/**
+ * False when the table was over the scan budget, so that other values may exist.
+ */
+complete: boolean, values: Array<Code>, };
+
+/**
+ * The columns that make a table a list of codes and their labels.
+ */
+export type CodeTable = { group: string | null, code: string, label: string, };
+
+/**
+ * An unset flag leaves the decision to analysis.
+ */
+export type ColumnEdit = { description: string | null, personal: boolean | null, code: boolean | null, };
+
+export type ColumnValues = { 
+/**
+ * Lowest and highest.
+ */
+range: [string, string] | null, 
+/**
+ * Each with its count in the sample.
+ */
+frequent: Array<[string, number]>, 
+/**
+ * This column's cell in each sample row.
+ */
+samples: Array<string | null>, codes: CodeSet | null, };
+
+export type ConnectionForm = { address: Address, options: ConnectionOptions, password: SecretInput, ssh_secret: SecretInput, };
+
+export type ConnectionOptions = { interval_seconds: number, 
+/**
+ * Empty means every table.
+ */
+include: Array<Pattern>, exclude: Array<Pattern>, 
+/**
+ * Unset means the server's own.
+ */
+time_zone: string | null, connect_timeout_seconds: number, statement_timeout_seconds: number, 
+/**
+ * The most rows of one table that may be scanned.
+ */
+scan_budget: number, 
+/**
+ * Functions that a model's SQL may call besides the built-in harmless ones.
+ */
+allowed_functions: Array<string>, };
+
+export type ConnectionRow = { 
+/**
+ * Never holds a password.
+ */
+url: string, counts: TableCounts, id: number, name: string, enabled: boolean, server: ServerInfo | null, 
+/**
+ * When the list was last compared.
+ */
+verified_at: string | null, 
+/**
+ * Why the latest comparison did not happen.
+ */
+unverified: AppError | null, 
+/**
+ * When a check last went through.
+ */
+checked_at: string | null, 
+/**
+ * When a check last ended, either way.
+ */
+attempted_at: string | null, address: Address, options: ConnectionOptions, password: SecretPlace, 
+/**
+ * The SSH password, or the key's passphrase.
+ */
+ssh_secret: SecretPlace, };
+
+export type ConnectionTest = { server: ServerInfo, 
+/**
+ * How many the account can read and the patterns include.
+ */
+tables: number, };
+
+export type EditOutcome = { 
+/**
+ * The flags ask for values that only another analysis can read.
+ */
+needs_analysis: boolean, };
+
+export type Edits = { description: string | null, columns: { [key in string]: ColumnEdit }, };
+
+export type Engine = "postgres" | "mysql" | "sqlite";
+
+/**
+ * What went wrong, in a form that scripts and the window can branch on.
+ */
+export type ErrorCode = "invalid_input" | "not_found" | "ambiguous" | "conflict" | "too_large" | "unreachable" | "authentication" | "tls" | "permission_denied" | "timeout" | "query" | "refused" | "cancelled" | "keyring" | "workspace" | "file" | "no_model" | "model_account" | "model_request" | "model_reply" | "internal";
+
+export type Estimate = { tables: Array<TableName>, 
+/**
+ * The model's name, if one would be used.
+ */
+model: string | null, tokens: Usage, };
+
+export type Finding = { state: TableState, schema: string | null, table: string, };
+
+export type ForeignKey = { columns: Array<string>, target: TableName, target_columns: Array<string>, };
+
+export type HistoryRow = { id: number, at: string, state: TableState, change_summary: string | null, changes: Array<Change>, schema: string | null, table: string, };
+
+/**
+ * A way to join one table to another.
+ */
+export type Join = { table: TableName, columns: Array<string>, target: TableName, target_columns: Array<string>, 
+/**
+ * A foreign key, not a guess from names and values.
+ */
+declared: boolean, 
+/**
+ * Set when the target is a code table that labels the last of `columns`.
+ */
+labels: Labels | null, };
+
+export type Labels = { 
+/**
+ * The code table's label column.
+ */
+column: string, 
+/**
+ * In a grouped code table, the group column and the group that holds these codes.
+ */
+group: [string, string] | null, };
+
+export type ModelSettings = { provider: Provider, name: string, 
+/**
+ * Unset means the provider's own service.
+ */
+base_url: string | null, key: SecretPlace, 
+/**
+ * How many tables are in progress at once.
+ */
+parallel: number, 
+/**
+ * The language in which descriptions are written.
+ */
+language: string, 
+/**
+ * The longest wait for a whole reply, or for the next piece of a streamed one.
+ */
+timeout_seconds: number, };
+
+/**
+ * A fact that someone mentioned about a table. Nobody has approved it.
+ */
+export type Note = { id: string, text: string, author: string, at: string, };
+
+/**
+ * The password stays out of the reply: the form sends the URL back as an `in_url` secret.
+ */
+export type ParsedUrl = { address: Address, has_password: boolean, };
+
+/**
+ * A name in which `*` matches any run of characters. Letter case matters, since `PERSONS` and `persons` can
+ * be two tables with different readers.
+ */
+export type Pattern = string;
+
+/**
+ * One request, as it will be sent.
+ */
+export type PromptPreview = { system: string, user: string, schema: unknown, };
+
+export type Provider = "openai" | "anthropic";
+
+/**
+ * A named set of tables. To a role, a table outside it does not exist.
+ */
+export type Role = { name: string, allow: Array<Allowance>, 
+/**
+ * Whether a publication for this role carries sample rows.
+ */
+sample_rows: boolean, };
+
+export type RowCount = { count: number, estimated: boolean, };
+
+export type Run = { id: number, connection: string, status: RunStatus, model: string | null, requested_at: string, started_at: string | null, finished_at: string | null, total: number, done: number, failed: number, input_tokens: number, output_tokens: number, error: AppError | null, };
+
+export type RunDetail = { tables: Array<RunTable>, 
+/**
+ * At the pace so far.
+ */
+seconds_left: number | null, id: number, connection: string, status: RunStatus, model: string | null, requested_at: string, started_at: string | null, finished_at: string | null, total: number, done: number, failed: number, input_tokens: number, output_tokens: number, error: AppError | null, };
+
+export type RunStatus = "waiting" | "running" | "cancelling" | "finished" | "cancelled" | "stopped" | "interrupted";
+
+export type RunTable = { status: RunTableStatus, failure: string | null, schema: string | null, table: string, };
+
+export type RunTableStatus = "waiting" | "running" | "done" | "failed" | "skipped";
+
+export type SampleShop = { connection: string, released: boolean, };
+
+/**
+ * A secret on its way in. It cannot be serialized, so it cannot find its way out again.
+ */
+export type SecretInput = { "kind": "keep" } | { "kind": "none" } | { "kind": "value", value: string, } | { "kind": "in_url", url: string, } | { "kind": "environment", variable: string, };
+
+/**
+ * Where a secret is kept. The secret itself is never part of any stored type.
+ */
+export type SecretPlace = { "kind": "none" } | { "kind": "keyring", entry: string, } | { "kind": "environment", variable: string, };
+
+export type Selection = "all" | "needing_action" | { "chosen": Array<TableRef> };
+
+export type ServerInfo = { 
+/**
+ * As in "PostgreSQL 15.4" or "MariaDB 10.11.6".
+ */
+version: string, 
+/**
+ * The zone in which queries run.
+ */
+time_zone: string, };
+
+export type SshAuth = { "kind": "agent" } | { "kind": "key", file: string, } | { "kind": "password" };
+
+export type SshTunnel = { host: string, port: number, user: string, auth: SshAuth, 
+/**
+ * Unset means `~/.ssh/known_hosts`.
+ */
+known_hosts: string | null, };
+
+export type Summary = { 
+/**
+ * Empty until it is first built, and after a table that it drew on was erased.
+ */
+text: string, stale: boolean, built_at: string | null, 
+/**
+ * It drew on a table that is not usable now, so models do not get it.
+ */
+withheld: boolean, 
+/**
+ * What a rebuild just cost.
+ */
+tokens: Usage | null, };
+
+/**
+ * Of the tables that the connection's patterns include.
+ */
+export type TableCounts = { total: number, schema_changed: number, not_analyzed: number, failed: number, unavailable: number, 
+/**
+ * The first three together, or zero while the connection is off.
+ */
+needing_action: number, };
+
+export type TableDetail = { row: TableRow, edits: Edits, 
+/**
+ * Absent until the table is analyzed.
+ */
+view: CardView | null, 
+/**
+ * Exactly what a model gets. Absent while the table is not usable.
+ */
+text: string | null, };
+
+export type TableKind = "table" | "partitioned" | "view" | "materialized_view" | "foreign";
+
+/**
+ * A table as the engine spells it. Only PostgreSQL has a schema.
+ */
+export type TableName = { schema: string | null, table: string, };
+
+/**
+ * A table by its id, or as a person typed it.
+ */
+export type TableRef = number | string;
+
+export type TableRow = { id: number, kind: TableKind, column_count: number, 
+/**
+ * False when the connection's patterns leave it out: it keeps its card, and is not usable.
+ */
+included: boolean, 
+/**
+ * Why the last analysis failed.
+ */
+failure: string | null, 
+/**
+ * Why the last check could not read its values.
+ */
+values_not_checked: string | null, state: TableState, analyzed_at: string | null, change_summary: string | null, changes: Array<Change>, schema: string | null, table: string, };
+
+export type TableState = "not_analyzed" | "queued" | "analyzing" | "analyzed" | "schema_changed" | "failed" | "unavailable";
+
+export type Tls = { 
+/**
+ * Unset means `verify-full`, or `prefer` for a local host.
+ */
+mode: TlsMode | null, ca_file: string | null, client_cert: string | null, client_key: string | null, };
+
+/**
+ * libpq's modes, on every engine.
+ */
+export type TlsMode = "disable" | "allow" | "prefer" | "require" | "verify-ca" | "verify-full";
+
+/**
+ * An engine's type, reduced to what analysis treats alike. A domain has the family of its base type.
+ */
+export type TypeFamily = "integer" | "number" | "boolean" | "text" | "enum" | "date" | "timestamp" | "time" | "uuid" | "json" | "array" | "binary" | "other";
+
+/**
+ * Tokens, as the server counted them or as estimated where it did not.
+ */
+export type Usage = { input: number, output: number, };
+
+export type ValueChange = { column: string, values: Array<string>, 
+/**
+ * In a grouped code table, the group of these codes.
+ */
+group?: string, };
+
+/**
+ * Why a column is described by shape only.
+ */
+export type Withheld = "personal" | "free_text" | "json" | "binary";
+
+export type Operations = {
+  add_connection: { args: { name: string; form: ConnectionForm }; result: ConnectionRow };
+  add_role: { args: { role: Role }; result: Role };
+  add_sample_shop: { args: Record<string, never>; result: ConnectionRow };
+  analysis_progress: { args: { connection: string }; result: AnalysisProgress };
+  cancel_analysis: { args: { run?: number | null }; result: Run | null };
+  check_now: { args: { connection: string }; result: CheckOutcome };
+  cleanup: { args: { connection: string; tables: Array<TableRef> }; result: Array<TableName> };
+  clear_model: { args: Record<string, never>; result: null };
+  compare_list: { args: { connection: string }; result: ConnectionRow };
+  connections: { args: Record<string, never>; result: Array<ConnectionRow> };
+  default_connection_options: { args: Record<string, never>; result: ConnectionOptions };
+  describe_table: { args: { connection: string; table: TableRef; description?: string | null }; result: null };
+  edit_column: { args: { connection: string; table: TableRef; column: string; edit: ColumnEdit }; result: EditOutcome };
+  edit_connection: { args: { name: string; form: ConnectionForm }; result: ConnectionRow };
+  edit_role: { args: { role: Role }; result: Role };
+  estimate_analysis: { args: { request: AnalysisRequest }; result: Estimate };
+  history: { args: { connection: string }; result: Array<HistoryRow> };
+  model_settings: { args: Record<string, never>; result: ModelSettings | null };
+  parse_url: { args: { url: string }; result: ParsedUrl };
+  past_runs: { args: { connection: string }; result: Array<Run> };
+  preview_prompts: { args: { connection: string; table: TableRef; fresh: boolean }; result: Array<PromptPreview> };
+  rebuild_summary: { args: { connection: string }; result: Summary };
+  release_sample_shop: { args: Record<string, never>; result: null };
+  remove_connection: { args: { name: string }; result: null };
+  remove_role: { args: { name: string }; result: null };
+  reset: { args: { connection: string; tables: Array<TableRef> }; result: Array<TableName> };
+  roles: { args: Record<string, never>; result: Array<Role> };
+  sample_shop: { args: Record<string, never>; result: SampleShop | null };
+  set_model: { args: { settings: ModelSettings; key: SecretInput }; result: ModelSettings };
+  start_analysis: { args: { request: AnalysisRequest }; result: number };
+  summary: { args: { connection: string }; result: Summary };
+  switch_connection: { args: { name: string; enabled: boolean }; result: ConnectionRow };
+  table_detail: { args: { connection: string; table: TableRef }; result: TableDetail };
+  tables: { args: { connection: string }; result: Array<TableRow> };
+  test_connection: { args: { name?: string | null; form: ConnectionForm }; result: ConnectionTest };
+  test_model: { args: { settings: ModelSettings; key: SecretInput }; result: Usage };
+};
