@@ -11,6 +11,9 @@ use crate::files::{self, damaged};
 use crate::{limits, spelling_key};
 
 const EXTENSIONS: [&str; 7] = ["txt", "md", "markdown", "html", "htm", "docx", "pdf"];
+/// The HTML elements that must be closed, and that cost the parser more the deeper they nest.
+const CONTAINERS: [&str; 9] =
+    ["div", "section", "article", "blockquote", "ul", "ol", "dl", "table", "center"];
 const HTML_WIDTH: usize = 10_000;
 
 /// The documents under `folder` in name order, with an error in place of each subfolder that cannot be listed.
@@ -45,19 +48,33 @@ pub fn document_text(path: &Path, encoding: Option<&str>) -> Result<String> {
     let bytes = files::read(path, limits::FILE_BYTES)?;
     let extension = files::extension(path);
     let text = files::contained(&extension, || match extension.as_str() {
-        "pdf" => pdf_extract::extract_text_from_mem(&bytes).map_err(|cause| damaged("PDF", cause)),
+        "pdf" => crate::pdf::pdf_text(&bytes),
         "docx" => docx_text(&bytes),
-        "html" | "htm" => html2text::config::with_decorator(html2text::render::TrivialDecorator::new())
-            .raw_mode(true)
-            .allow_width_overflow()
-            .string_from_read(files::decode(&bytes, encoding)?.as_bytes(), HTML_WIDTH)
-            .map_err(|cause| damaged("HTML", cause)),
+        "html" | "htm" => html_text(&files::decode(&bytes, encoding)?),
         _ => files::decode(&bytes, encoding),
     })?;
     if text.trim().is_empty() {
         return Err(Error::invalid("The file holds no text.").remedy("If it is a scan, run OCR on it first."));
     }
     Ok(text)
+}
+
+fn html_text(html: &str) -> Result<String> {
+    let mut depth = 0_usize;
+    for tag in html.split('<').skip(1) {
+        let name = tag.trim_start_matches('/').split(|c: char| !c.is_ascii_alphanumeric()).next();
+        if name.is_some_and(|name| CONTAINERS.iter().any(|container| name.eq_ignore_ascii_case(container))) {
+            depth = if tag.starts_with('/') { depth.saturating_sub(1) } else { depth + 1 };
+        }
+        if depth > limits::HTML_DEPTH {
+            return Err(files::too_large(format!("{} nested blocks", limits::HTML_DEPTH)));
+        }
+    }
+    html2text::config::with_decorator(html2text::render::TrivialDecorator::new())
+        .raw_mode(true)
+        .allow_width_overflow()
+        .string_from_read(html.as_bytes(), HTML_WIDTH)
+        .map_err(|cause| damaged("HTML", cause))
 }
 
 fn docx_text(bytes: &[u8]) -> Result<String> {

@@ -14,6 +14,7 @@ mod import;
 pub mod limits;
 mod matcher;
 mod minutes;
+mod pdf;
 mod prompt;
 mod sheet_text;
 mod transcript;

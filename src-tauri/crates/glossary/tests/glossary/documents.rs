@@ -2,13 +2,14 @@ use tablekeep_glossary::{document_paths, document_text, passages, quotes_source}
 
 use crate::zipped;
 
-fn pdf(font: &str) -> Vec<u8> {
-    let content = "BT /F1 12 Tf 20 50 Td (R&D means research.) Tj ET";
+const SENTENCE: &str = "BT /F1 12 Tf 20 50 Td (R&D means research.) Tj ET";
+
+fn pdf(font: &str, content: &str) -> Vec<u8> {
     let objects = [
         "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
         "<</Type/Pages/Kids[3 0 R]/Count 1>>".to_owned(),
         format!(
-            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 200 99]/Contents 4 0 R/Resources<</Font<</F1 {font}>>>>>>"
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 200 99]/Contents 4 0 R/Resources<</XObject<</X 4 0 R>>/Font<</F1 {font}>>>>>>"
         ),
         format!("<</Length {}>>\nstream\n{content}\nendstream", content.len()),
     ];
@@ -26,8 +27,10 @@ fn a_broken_file_does_not_stop_the_others() {
     let folder = tempfile::tempdir().unwrap();
     let word = "<w:p><w:r><w:t>R&amp;D mea</w:t><w:delText>x</w:delText></w:r><w:r><w:t>ns research.</w:t></w:r></w:p>";
     for (name, bytes) in [
-        ("a-broken.pdf", pdf("7")),
-        ("b.pdf", pdf("<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>")),
+        ("a-broken.pdf", pdf("7", SENTENCE)),
+        ("a-draws-itself.pdf", pdf("7", "/X Do")),
+        ("a-nested.html", format!("{}x", "<div>".repeat(20_000)).into()),
+        ("b.pdf", pdf("<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>", SENTENCE)),
         ("c.DOCX", zipped("word/document.xml", word.as_bytes())),
         ("d.html", "<script>x</script><p>R&amp;D <b>means</b> research.".into()),
         ("e.md", "R&D means research.".into()),
@@ -40,7 +43,7 @@ fn a_broken_file_does_not_stop_the_others() {
     let texts: Vec<_> = paths.map(|path| document_text(&path.unwrap(), None).ok()).collect();
     let good = Some("R&D means research.");
     let texts: Vec<_> = texts.iter().map(|text| text.as_deref().map(str::trim)).collect();
-    assert_eq!(texts, [None, good, good, good, good]);
+    assert_eq!(texts, [None, None, None, good, good, good, good]);
     assert!(document_paths(&folder.path().join("absent")).is_err());
 }
 
