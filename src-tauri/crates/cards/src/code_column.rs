@@ -74,7 +74,9 @@ impl Evidence<'_> {
         let shorter_than = |chars: usize| profile.share(|value| value.chars().count() > chars) < 0.05;
         let is_flag = matches!(self.shape, Some(Shape::Flag(_)));
         let one_letter = self.column.data_type.ends_with("(1)") && role != Role::Label;
-        if is_text && (one_letter || is_flag && self.shape != Some(Shape::Flag("0/1 flag"))) {
+        if self.column.data_type == "tinyint(1)" && role != Role::Measure
+            || is_text && (one_letter || is_flag && self.shape != Some(Shape::Flag("0/1 flag")))
+        {
             return true;
         }
         match role {

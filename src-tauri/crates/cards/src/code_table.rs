@@ -40,8 +40,7 @@ pub fn recognize(
     {
         return None;
     }
-    let named_as_list =
-        is_kind(subject.head()) || subject.any(|word| among!(word, "code lookup lkp lu lov enum"));
+    let named_as_list = is_named_as_list(&subject);
     let mut keys = candidate_keys(&columns, details, named_as_list, table.kind);
     // Beside a surrogate id, the code is the key that matters, unless other tables hold the id.
     let id_is_used = is_used(&format!("{} id", subject.join(" ")));
@@ -74,7 +73,10 @@ pub fn recognize(
             // `ticket_status (ticket_id, …)` has a row per ticket.
             let keyed_by_thing = is_entity(about) && code.words.head() != "code";
             let priced = extras.iter().filter(|named| named.words.any(is_money)).count();
-            !keyed_by_thing && extras.len() <= 6 && priced <= 1
+            // So has `payment_method (id, customer_id, …)` per customer.
+            let is_owner = |word: &str| among!(word, "customer client user member account order");
+            let owned = extras.iter().any(|named| named.role == Role::Id && named.words.any(is_owner));
+            !keyed_by_thing && !owned && extras.len() <= 6 && priced <= 1
         } else {
             let is_coded = code.words.head() == "code" || is_kind(about) || label.words.head() == "label";
             is_coded
@@ -87,6 +89,14 @@ pub fn recognize(
             label: label.column.name.clone(),
         })
     })
+}
+
+fn is_named_as_list(subject: &Words) -> bool {
+    is_kind(subject.head())
+        // Not `promo_codes`, which are issued all day.
+        || subject.head() == "code" && Role::of(subject) != Role::Id
+        || subject.has("code") && among!(subject.head(), "detail value group item set dictionary")
+        || subject.any(|word| among!(word, "lookup lkp lu lov enum"))
 }
 
 /// The declared keys, then those that the names suggest. The rows must bear them out.
@@ -231,6 +241,8 @@ mod tests {
             ("ticket_status", "*ticket_id status_name"),
             ("order_line", "*order_id *item_code item_name"),
             ("orders", "*id status_code description"),
+            ("payment_method", "*id customer_id name"),
+            ("code_reviews", "*id title"),
         ] {
             assert_eq!(found(table, columns), None, "{table}");
         }

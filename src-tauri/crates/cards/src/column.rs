@@ -138,7 +138,10 @@ impl ColumnInput<'_> {
         habit: Option<Sensitive>,
     ) -> Option<&'static str> {
         let family = self.column.family;
-        if family == TypeFamily::Boolean || self.column.declared_values.is_some() {
+        // A Y or N under `email` is consent, not an address.
+        let is_flag =
+            family == TypeFamily::Boolean || profile.share(|value| value == "Y" || value == "N") == 1.0;
+        if is_flag || self.column.declared_values.is_some() {
             return None;
         }
         let is_time = matches!(family, TypeFamily::Date | TypeFamily::Timestamp | TypeFamily::Time);

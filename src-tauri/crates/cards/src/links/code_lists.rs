@@ -14,8 +14,8 @@ struct List<'a> {
     table: &'a LinkFacts,
     key: &'a ColumnFacts,
     group: Option<&'a str>,
-    /// The group's name, or else the table's.
-    name: Vec<String>,
+    /// The group's code and its label, or else the table's name.
+    names: Vec<Vec<String>>,
     values: HashSet<&'a str>,
 }
 
@@ -31,7 +31,8 @@ enum Likeness {
     None,
     SharedWord,
     SameName,
-    /// The list's name is the table's and the column's together, as `order_status` is for `orders.status`.
+    /// The list's name is the column's comment, or its table and name together, as `order_status` is for
+    /// `orders.status`.
     FullName,
     NamedInComment,
 }
@@ -47,16 +48,33 @@ pub struct CodeLists<'a> {
 impl<'a> CodeLists<'a> {
     pub fn of(tables: &'a [LinkFacts]) -> Self {
         let mut all = Self::default();
+        let group_labels: HashMap<_, _> = tables
+            .iter()
+            .flat_map(|table| {
+                table.group_labels.iter().map(|(group, label)| ((&table.name.schema, group.as_str()), label))
+            })
+            .collect();
         for table in tables {
             let Some(key) = table.code_table.as_ref().and_then(|found| table.column(&found.code)) else {
                 continue;
             };
             for (group, values) in &table.lists {
                 let (at, group) = (all.lists.len(), group.as_deref());
-                let name = group.map_or_else(|| Words::subject(&table.name), Words::of).stem().to_vec();
+                // `G07` is a serial number, whose letters say nothing.
+                let own = group.map_or_else(
+                    || Some(Words::subject(&table.name)),
+                    |group| (!group.ends_with(|c: char| c.is_ascii_digit())).then(|| Words::of(group)),
+                );
+                let label = group
+                    .and_then(|group| group_labels.get(&(&table.name.schema, group)))
+                    .map(|label| Words::of(label));
+                let names: Vec<_> = own.iter().chain(&label).map(|words| words.stem().to_vec()).collect();
                 for schema in table.name.schema.as_deref().map(Some).into_iter().chain([None]) {
                     let clues = values.iter().map(|value| Clue::Value(value));
-                    for clue in clues.chain(group.map(Clue::Group)).chain([Clue::Name(name.join(" "))]) {
+                    for clue in clues
+                        .chain(group.map(Clue::Group))
+                        .chain(names.iter().map(|name| Clue::Name(name.join(" "))))
+                    {
                         all.by_clue.entry((schema, clue)).or_default().push(at);
                     }
                 }
@@ -67,7 +85,7 @@ impl<'a> CodeLists<'a> {
                     table,
                     key,
                     group,
-                    name,
+                    names,
                     values: values.iter().map(String::as_str).collect(),
                 });
             }
@@ -90,26 +108,31 @@ impl<'a> CodeLists<'a> {
         column: &'a ColumnFacts,
         words: &Words,
     ) -> Option<(&'a LinkFacts, &'a str, Option<&'a str>)> {
-        let codes = column.codes.as_ref()?;
+        let codes = column.codes.as_ref().filter(|_| !self.lists.is_empty())?;
         let stem = words.stem();
         let full_name = [&subject[..], stem].concat();
         let comment = column.comment.as_deref().unwrap_or_default();
-        let mentions: Vec<&str> =
-            comment.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.len() > 2).collect();
-        let likeness = |list: &List| {
-            if list.group.is_some_and(|group| mentions.contains(&group)) {
-                Likeness::NamedInComment
-            } else if list.name.is_empty() || stem.is_empty() {
+        let mentions: Vec<&str> = comment
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .filter(|word| word.len() > 2 && word.chars().any(char::is_alphabetic))
+            .collect();
+        let described = Words::of(comment);
+        let name_likeness = |name: &Vec<String>| {
+            if name.is_empty() {
                 Likeness::None
-            } else if list.name.len() > stem.len() && full_name.ends_with(&list.name) {
+            } else if name.len() > stem.len() && full_name.ends_with(name) || name == described.stem() {
                 Likeness::FullName
-            } else if stem.ends_with(&list.name) {
+            } else if stem.ends_with(name) {
                 Likeness::SameName
-            } else if stem.iter().any(|word| list.name.contains(word)) {
+            } else if stem.iter().any(|word| name.contains(word)) {
                 Likeness::SharedWord
             } else {
                 Likeness::None
             }
+        };
+        let likeness = |list: &List| match list.group {
+            Some(group) if mentions.contains(&group) => Likeness::NamedInComment,
+            _ => list.names.iter().map(name_likeness).max().unwrap_or(Likeness::None),
         };
         // Numbers and single letters are in every list, so only a name can place them.
         let telling = codes
@@ -124,6 +147,7 @@ impl<'a> CodeLists<'a> {
         let best_in = |schema: Option<&'a str>| {
             let clues = (codes.iter().take(3).map(|code| Clue::Value(code)))
                 .chain(mentions.iter().map(|word| Clue::Group(word)))
+                .chain([Clue::Name(described.stem().join(" "))])
                 .chain((0..full_name.len()).map(|from| Clue::Name(full_name[from..].join(" "))));
             let sharing = clues
                 .filter_map(|clue| self.by_clue.get(&(schema, clue)))

@@ -18,6 +18,8 @@ pub struct LinkFacts {
     pub(super) code_table: Option<CodeTable>,
     /// A code table's keys, by group.
     pub(super) lists: Vec<(Option<String>, Vec<String>)>,
+    /// Code and label, from a code table that may list the groups of another.
+    pub(super) group_labels: Vec<(String, String)>,
     /// Only those that could take part in a join.
     pub(super) columns: Vec<ColumnFacts>,
 }
@@ -41,7 +43,16 @@ impl LinkFacts {
     pub fn of(name: &TableName, card: &Card) -> Self {
         let keys = card.code_table.as_ref().and_then(|found| card.column(&found.code)?.values.codes.as_ref());
         let lists = keys.iter().flat_map(|keys| keys.values.chunk_by(|a, b| a.group == b.group));
+        let lists_groups = card.code_table.as_ref().is_some_and(|found| {
+            let words = Words::of(&found.code);
+            found.group.is_none()
+                && (words.has("group")
+                    || words.stem().first().is_some_and(|word| word == "code")
+                    || Words::subject(name).has("group"))
+        });
+        let groups = keys.filter(|_| lists_groups).into_iter().flat_map(|keys| &keys.values);
         Self {
+            group_labels: groups.filter_map(|code| Some((code.value.clone(), code.label.clone()?))).collect(),
             name: name.clone(),
             is_view: matches!(card.kind, TableKind::View | TableKind::MaterializedView),
             primary_key: card.primary_key.clone(),
