@@ -112,7 +112,12 @@ pub fn passages(text: &str, most_chars: usize) -> Vec<&str> {
     while let Some((limit, _)) = rest.char_indices().nth(most_chars.max(1)) {
         let cut = ["\n\n", "\n", ". ", "。", " "]
             .iter()
-            .find_map(|gap| rest[..limit].rfind(gap).filter(|&at| at >= limit / 3).map(|at| at + gap.len()))
+            .find_map(|gap| {
+                rest[..limit]
+                    .rfind(gap)
+                    .filter(|&at| rest[..at].chars().count() >= most_chars / 3)
+                    .map(|at| at + gap.len())
+            })
             .unwrap_or(limit);
         pieces.push(rest[..cut].trim_end());
         rest = rest[cut..].trim_start();

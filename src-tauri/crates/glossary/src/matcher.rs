@@ -80,11 +80,12 @@ impl<T: Copy> Matcher<T> {
         valid.sort_unstable();
         let mut taken = 0;
         valid.into_iter().filter_map(move |(start, Reverse(end), _, pattern)| {
-            (start >= taken).then(|| {
-                taken = end;
-                let range = folded.origins[start].start as usize..folded.origins[end - 1].end as usize;
-                (range, self.patterns[pattern].value)
-            })
+            if start < taken {
+                return None;
+            }
+            taken = end;
+            let range = folded.origins[start].start as usize..folded.origins[end - 1].end as usize;
+            Some((range, self.patterns[pattern].value))
         })
     }
 }
