@@ -1,1 +1,54 @@
 //! Ranks tables for a question.
+//!
+//! Build an [`Index`] from one [`Document`] per table, and ask it with [`Index::search`]. A document is known by
+//! its position among those given.
+
+mod index;
+mod matching;
+mod ranking;
+mod weights;
+mod words;
+
+pub use index::Index;
+
+/// What is known about one table. Any part but the name may be empty.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    /// Tables with the same schema support each other, so include the connection when the index spans several.
+    pub schema: Option<String>,
+    pub name: String,
+    /// The table's comment and description.
+    pub description: String,
+    pub search_words: Vec<String>,
+    pub columns: Vec<Column>,
+    pub notes: Vec<String>,
+    /// Code values and their labels.
+    pub codes: Vec<String>,
+    /// The glossary terms that link to the table.
+    pub terms: Vec<String>,
+    /// The documents that it joins. One side of a join is enough.
+    pub joins: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Column {
+    pub name: String,
+    pub description: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub question: &'a str,
+    pub limit: usize,
+    /// Documents linked by the glossary terms that matched the question. They come first, in this order.
+    pub linked: &'a [usize],
+    /// The ranking is the one that an index of only the visible documents would give.
+    pub visible: &'a dyn Fn(usize) -> bool,
+}
+
+impl<'a> Search<'a> {
+    /// Over every document, with no glossary links.
+    pub fn new(question: &'a str, limit: usize) -> Self {
+        Self { question, limit, linked: &[], visible: &|_| true }
+    }
+}

@@ -1,0 +1,110 @@
+//! Splits names and sentences into words.
+
+use std::borrow::Cow;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+
+const FUNCTION_WORDS: &str = "a about above after all also an and any are as at be been before being below between \
+    both but by can could did do does each either every for from give had has have he her his how i if in into is it \
+    its many me more most much my no nor not of on or other our over per please s she should show so some such tell \
+    than that the their them then there these they this those to under us was we were what when where whether which \
+    while who whom whose why will with without would you your";
+
+/// These more often say what to compute than what to read.
+const OPERATION_WORDS: &str = "count number total sum average maximum minimum distinct unique different list find \
+    ascending descending sort sorted";
+
+const PARTICLES: &str =
+    "은 는 이 가 을 를 의 에 와 과 도 만 로 별 들 으로 에서 에게 부터 까지 보다 마다 별로 에는";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Lower,
+    Upper,
+    Digit,
+    /// Hangul, Han and kana, whose compounds have no spaces.
+    Syllable,
+    Gap,
+}
+
+fn class(c: char) -> Class {
+    match c {
+        'a'..='z' => Class::Lower,
+        'A'..='Z' => Class::Upper,
+        '0'..='9' => Class::Digit,
+        _ if c.is_ascii() => Class::Gap,
+        '가'..='힣' | '\u{3040}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}' => Class::Syllable,
+        _ if c.is_uppercase() => Class::Upper,
+        _ if c.is_alphabetic() => Class::Lower,
+        _ => Class::Gap,
+    }
+}
+
+pub fn normalized(text: &str) -> Cow<'_, str> {
+    let plain = text.chars().all(|c| c.is_ascii() || ('가'..='힣').contains(&c));
+    if plain { text.into() } else { text.nfkc().collect::<String>().into() }
+}
+
+/// Splits at gaps, at changes of script, and at the humps of `orderItems` and `HTTPStatus`.
+pub fn split<'a>(text: &'a str, mut each: impl FnMut(&'a str)) {
+    let (mut start, mut previous) = (0, Class::Gap);
+    for (at, c) in text.char_indices() {
+        let current = class(c);
+        let boundary = match (previous, current) {
+            (Class::Upper, Class::Lower) => false,
+            (Class::Upper, Class::Upper) => {
+                // One small letter after capitals is a plural, as in `SKUs`.
+                text[at + c.len_utf8()..].chars().take(2).filter(|c| class(*c) == Class::Lower).count() == 2
+            }
+            _ => previous != current,
+        };
+        if boundary {
+            if previous != Class::Gap {
+                each(&text[start..at]);
+            }
+            start = at;
+        }
+        previous = current;
+    }
+    if previous != Class::Gap {
+        each(&text[start..]);
+    }
+}
+
+pub fn is_syllabic(word: &str) -> bool {
+    word.starts_with(|c| class(c) == Class::Syllable)
+}
+
+/// Overlapping pairs of syllables, which find a noun inside a compound or before a particle with no dictionary.
+pub fn syllable_pairs(word: &str) -> impl Iterator<Item = &str> {
+    // Each of these syllables takes three bytes.
+    (0..word.len().saturating_sub(3).max(1)).step_by(3).map(|at| &word[at..word.len().min(at + 6)])
+}
+
+pub fn without_particle(word: &str) -> &str {
+    PARTICLES
+        .split(' ')
+        .filter_map(|particle| word.strip_suffix(particle))
+        .min_by_key(|s| s.len())
+        .unwrap_or(word)
+}
+
+pub fn is_function_word(lowercase: &str) -> bool {
+    FUNCTION_WORDS.split(' ').any(|word| word == lowercase)
+}
+
+pub fn is_operation_word(lowercase: &str) -> bool {
+    OPERATION_WORDS.split(' ').any(|word| word == lowercase)
+}
+
+pub fn stem(lowercase: &str) -> String {
+    let regular = match lowercase {
+        "people" => "person",
+        "children" => "child",
+        "men" => "man",
+        "women" => "woman",
+        other => other,
+    };
+    Stemmer::create(Algorithm::English).stem(regular).into_owned()
+}
