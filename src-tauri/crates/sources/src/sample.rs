@@ -42,6 +42,10 @@ impl Cells {
         self.spans.is_empty()
     }
 
+    pub(crate) fn get(&self, at: usize) -> Option<&str> {
+        self.spans[at].map(|(start, end)| &self.text[start..end])
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Option<&str>> + Clone {
         self.spans.iter().map(|span| span.map(|(start, end)| &self.text[start..end]))
     }

@@ -1,0 +1,135 @@
+use std::collections::{BTreeMap, HashMap};
+
+use sqlparser::dialect::MySqlDialect;
+use sqlparser::tokenizer::{Token, Tokenizer};
+use tablekeep_domain::{Engine, ErrorCode, ListedTable, Listing, Result, TableKind, TableName, TypeFamily};
+
+use super::{Mysql, named, types};
+use crate::check_list::{check_lists, declare_by_name};
+use crate::read::{Backend, Job, Row};
+
+const SKIPPED_FOR_DDL: &str = "1684";
+
+#[derive(Default)]
+struct Parts<'a> {
+    table: Option<Row<'a>>,
+    columns: Vec<Row<'a>>,
+    checks: Vec<&'a str>,
+}
+
+fn jobs(is_mariadb: bool, only: &str) -> Vec<Job> {
+    // UPDATE_TIME counts whole seconds, so a recent one may not have seen its last write yet.
+    let tables = format!(
+        "SELECT 'table', table_name, table_type, engine, table_rows, create_options,
+           IF(engine = 'InnoDB' AND update_time < NOW() - INTERVAL 1 SECOND, CONCAT(create_time, '/', update_time), NULL)
+         FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type <> 'SEQUENCE' AND {only}"
+    );
+    let columns = format!(
+        "SELECT 'column', table_name, ordinal_position, column_name, column_type, privileges
+         FROM information_schema.columns WHERE table_schema = DATABASE() AND {only}"
+    );
+    let checks = if is_mariadb {
+        format!(
+            "SELECT 'check', table_name, check_clause FROM information_schema.check_constraints
+             WHERE constraint_schema = DATABASE() AND {only}"
+        )
+    } else {
+        // Older servers, which have no CHECK constraints, see only the first line.
+        format!(
+            "SELECT 'check', NULL, NULL FROM DUAL WHERE FALSE /*!80016 UNION ALL
+             SELECT 'check', table_name, check_clause FROM information_schema.table_constraints
+             JOIN information_schema.check_constraints USING (constraint_schema, constraint_name)
+             WHERE constraint_schema = DATABASE() AND constraint_type = 'CHECK' AND enforced = 'YES' AND {} */",
+            if only.contains("*/") { "TRUE" } else { only }
+        )
+    };
+    let job = |sql| Job { statements: vec![sql, "SHOW WARNINGS".into()], weight: Job::HEAVY };
+    [tables, columns, checks].map(job).into()
+}
+
+pub(super) async fn list(mysql: &Mysql, only: Option<&[TableName]>) -> Result<Listing> {
+    let is_mariadb = mysql.is_mariadb().await?;
+    let only = only.map_or("TRUE".into(), |names| named(names.iter()));
+    let grids = mysql.run(jobs(is_mariadb, &only)).await.into_iter().collect::<Result<Vec<_>>>()?;
+    let (mut tables, mut skipped) = (BTreeMap::<_, Parts>::new(), Vec::new());
+    for row in grids.iter().flat_map(|grid| grid.rows()) {
+        match (row.text(0), row.text(1)) {
+            ("column", name) => tables.entry(name).or_default().columns.push(row),
+            ("table", name) => tables.entry(name).or_default().table = Some(row),
+            ("check", name) => tables.entry(name).or_default().checks.push(row.text(2)),
+            (_, SKIPPED_FOR_DDL) => skipped.extend(row.text(2).split('\'').nth(3)),
+            _ => {}
+        }
+    }
+    skipped.iter().for_each(|name| tables.entry(name).or_default().table = None);
+    let (mut listing, mut doubtful, mut parsed) = (Listing::default(), Vec::new(), HashMap::new());
+    for (name, mut parts) in tables {
+        let name = TableName::new(None, name);
+        let Some(table) = parts.table.filter(|_| !parts.columns.is_empty()) else {
+            doubtful.push(name);
+            continue;
+        };
+        parts.columns.sort_by_key(|row| row.parse::<u32>(2));
+        let readable = parts.columns.iter().filter(|row| row.text(5).contains("select"));
+        let mut columns: Vec<_> = readable.map(|row| types::column(row.text(3), row.text(4))).collect();
+        for check in parts.checks {
+            let lists = parsed.entry(check).or_insert_with(|| {
+                let clause = if is_mariadb { check.into() } else { unescape(check) };
+                check_lists(Engine::Mysql, &format!("CHECK ({clause})"))
+            });
+            declare_by_name(&mut columns, lists);
+            // MariaDB's JSON is LONGTEXT under this constraint.
+            if let Some(name) = check.strip_prefix("json_valid(`").and_then(|rest| rest.strip_suffix("`)")) {
+                columns
+                    .iter_mut()
+                    .filter(|column| column.name == name)
+                    .for_each(|c| c.family = TypeFamily::Json);
+            }
+        }
+        if !columns.is_empty() {
+            let (estimated_rows, write_marker) = (table.parse(4), table.filled(6));
+            listing.tables.push(ListedTable {
+                name,
+                kind: kind(table),
+                id: None,
+                columns,
+                estimated_rows,
+                write_marker,
+            });
+        }
+    }
+    listing.undetermined = still_selectable(mysql, doubtful).await?;
+    Ok(listing)
+}
+
+fn kind(table: Row<'_>) -> TableKind {
+    match (table.text(2), table.text(3)) {
+        ("VIEW", _) => TableKind::View,
+        (_, "FEDERATED" | "CONNECT" | "SPIDER") => TableKind::Foreign,
+        _ if table.text(5).contains("partitioned") => TableKind::Partitioned,
+        _ => TableKind::Table,
+    }
+}
+
+/// MySQL shows a clause escaped as the inside of a string, with each byte of a literal as one character.
+fn unescape(clause: &str) -> String {
+    let tokens = Tokenizer::new(&MySqlDialect {}, &format!("'{clause}'")).tokenize();
+    let Ok([Token::SingleQuotedString(text)]) = tokens.as_deref() else { return clause.into() };
+    let bytes: Option<Vec<u8>> = text.chars().map(|c| c.try_into().ok()).collect();
+    bytes.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_else(|| text.clone())
+}
+
+/// The catalog shows no columns for a broken view, for a table with only other privileges, and for one that is
+/// being altered. Only trying tells them apart.
+async fn still_selectable(mysql: &Mysql, names: Vec<TableName>) -> Result<Vec<TableName>> {
+    let probe = |name| Job::new(format!("SELECT 1 FROM {} LIMIT 0", Engine::Mysql.quote_table(name)), 1);
+    let (answers, mut selectable) = (mysql.run(names.iter().map(probe).collect()).await, Vec::new());
+    for (name, answer) in names.into_iter().zip(answers) {
+        match answer {
+            Err(error) if matches!(error.code, ErrorCode::Query | ErrorCode::PermissionDenied) => {}
+            Err(error) if error.code != ErrorCode::Timeout => return Err(error),
+            _ => selectable.push(name),
+        }
+    }
+    Ok(selectable)
+}

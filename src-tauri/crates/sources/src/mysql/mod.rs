@@ -1,0 +1,138 @@
+//! MySQL and MariaDB.
+
+mod access;
+mod describe;
+mod list;
+mod types;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use tablekeep_domain::{
+    Engine, ListedColumn, ListedTable, Listing, Result, ServerInfo, TableDetails, TableName, TypeFamily,
+};
+use tokio_util::sync::CancellationToken;
+pub(crate) use types::cell_kind;
+
+use crate::net::Pool;
+use crate::read::{Access, Backend, Grid, Job, Portion, comma_separated, key_slices};
+use crate::{CELL_CHARS, Query, QueryResult};
+
+/// Each step through an index is a statement.
+const MOST_INDEX_STEPS: usize = 250;
+
+pub(crate) struct Mysql {
+    pool: Arc<Pool>,
+}
+
+/// Means the same in every SQL mode.
+pub(crate) fn literal(text: &str) -> String {
+    if text.contains(['\\', '\0']) {
+        format!("_utf8mb4 X'{}'", crate::result::hex(text.as_bytes()))
+    } else {
+        format!("'{}'", text.replace('\'', "''"))
+    }
+}
+
+/// A condition on `table_name`. The catalog may ignore letter case, so rows are matched to names again here.
+fn named<'a>(names: impl Iterator<Item = &'a TableName>) -> String {
+    format!("table_name IN ({})", comma_separated(names.map(|name| literal(&name.table))))
+}
+
+impl Mysql {
+    pub fn new(pool: Arc<Pool>) -> Self {
+        Self { pool }
+    }
+
+    async fn is_mariadb(&self) -> Result<bool> {
+        Ok(self.server().await?.version.starts_with("MariaDB"))
+    }
+
+    /// The columns that lead an ordered index over their whole value, each with the index's name.
+    async fn leading_columns(&self, table: &ListedTable) -> Result<Grid> {
+        let sql = format!(
+            "SELECT column_name, index_name FROM information_schema.statistics
+             WHERE table_schema = DATABASE() AND table_name = {} AND seq_in_index = 1 AND sub_part IS NULL
+               AND index_type = 'BTREE' ORDER BY index_name",
+            literal(&table.name.table)
+        );
+        self.run_one(Job::new(sql, 1)).await
+    }
+}
+
+#[async_trait]
+impl Backend for Mysql {
+    const ENGINE: Engine = Engine::Mysql;
+
+    fn text(column: &ListedColumn) -> String {
+        let name = Self::ENGINE.quote(&column.name);
+        match column.family {
+            // The sum drops ZEROFILL's padding, and turns BIT into a number.
+            TypeFamily::Integer => format!("{name} + 0"),
+            TypeFamily::Binary => format!("IF({name} IS NULL, NULL, '')"),
+            _ => format!("CAST(LEFT(CONVERT({name} USING utf8mb4), {CELL_CHARS}) AS BINARY)"),
+        }
+    }
+
+    async fn run(&self, jobs: Vec<Job>) -> Vec<Result<Grid>> {
+        self.pool.run(jobs).await
+    }
+
+    async fn server(&self) -> Result<ServerInfo> {
+        let sql = "SELECT VERSION(), IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone)";
+        let grid = self.run_one(Job::new(sql.into(), 1)).await?;
+        let [version, time_zone]: [String; 2] = [0, 1].map(|at| grid.first(at).unwrap_or_default());
+        let product = if version.contains("MariaDB") { "MariaDB" } else { "MySQL" };
+        Ok(ServerInfo {
+            version: format!("{product} {}", version.split('-').next().unwrap_or_default()),
+            time_zone,
+        })
+    }
+
+    async fn list(&self, only: Option<&[TableName]>) -> Result<Listing> {
+        list::list(self, only).await
+    }
+
+    async fn describe(&self, tables: &[&ListedTable]) -> Result<Vec<TableDetails>> {
+        describe::describe(self, tables).await
+    }
+
+    async fn access(&self, tables: &[&ListedTable]) -> Result<Vec<Result<Access>>> {
+        access::access(self, tables).await
+    }
+
+    async fn slices(&self, table: &ListedTable, portion: Portion) -> Result<Vec<String>> {
+        let leading = self.leading_columns(table).await?;
+        let key =
+            leading.rows().filter(|row| row.text(1) == "PRIMARY").find_map(|row| table.column(row.text(0)));
+        let key = key.map(|key| Self::ENGINE.quote(&key.name));
+        key_slices(self, &Self::ENGINE.quote_table(&table.name), key.as_deref(), portion).await
+    }
+
+    async fn value_lookups(
+        &self,
+        table: &ListedTable,
+        column: &ListedColumn,
+        limit: usize,
+    ) -> Result<Vec<Job>> {
+        let is_ordered = matches!(column.family, TypeFamily::Text | TypeFamily::Integer | TypeFamily::Number);
+        if !is_ordered || !self.leading_columns(table).await?.rows().any(|row| row.text(0) == column.name) {
+            return Ok(Vec::new());
+        }
+        // The optimizer skips through an index only when its statistics say so; MIN past a constant always does.
+        let (name, table) = (Self::ENGINE.quote(&column.name), Self::ENGINE.quote_table(&table.name));
+        let show = format!("SELECT {} FROM (SELECT @value AS {name}) found", Self::text(column));
+        let step = format!("SET @value = (SELECT MIN({name}) FROM {table} WHERE {name} > @value)");
+        let mut statements = vec![format!("SET @value = (SELECT MIN({name}) FROM {table})"), show.clone()];
+        statements.extend((1..limit.min(MOST_INDEX_STEPS)).flat_map(|_| [step.clone(), show.clone()]));
+        Ok(vec![Job { statements, weight: 1 }])
+    }
+
+    async fn run_query(&self, query: &Query, cancel: &CancellationToken) -> Result<QueryResult> {
+        self.pool.run_query(query, cancel).await
+    }
+
+    async fn close(&self) {
+        self.pool.close().await;
+    }
+}

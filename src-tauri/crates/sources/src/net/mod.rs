@@ -1,0 +1,20 @@
+//! Carries statements to PostgreSQL and MySQL: connecting, TLS, SSH, batching, deadlines and cancelling.
+
+mod connection;
+mod connector;
+mod errors;
+mod pool;
+mod query;
+mod relay;
+mod ssh;
+mod tls;
+
+pub(crate) use connection::Connection;
+pub(crate) use connector::Connector;
+pub(crate) use pool::Pool;
+
+trait Duplex: tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + Unpin {}
+
+impl<T: tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + Unpin> Duplex for T {}
+
+type Socket = Box<dyn Duplex>;

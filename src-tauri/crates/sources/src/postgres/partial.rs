@@ -1,0 +1,104 @@
+//! Reads of a large table that cost no scan.
+
+use tablekeep_domain::{Engine, ListedColumn, ListedTable, Result, TypeFamily};
+
+use super::{Postgres, catalog_job, literal, wanted};
+use crate::read::{Backend, Job, Portion};
+
+/// Above this share of a table, single rows are picked: a few whole pages would not be spread.
+const ROW_SAMPLING_SHARE: f64 = 0.05;
+
+/// Columns that lead an index in their own order, as `indexed (name, is_primary)`.
+fn indexed(table: &ListedTable) -> String {
+    format!(
+        "wanted AS {}, indexed (name, is_primary) AS (
+           SELECT a.attname::text, i.indisprimary FROM wanted w JOIN pg_index i ON i.indrelid = w.oid
+           JOIN pg_attribute a ON a.attrelid = w.oid AND a.attnum = i.indkey[0]
+           JOIN pg_opclass o ON o.oid = i.indclass[0] JOIN pg_am m ON m.oid = o.opcmethod
+           WHERE i.indisvalid AND i.indpred IS NULL AND m.amname = 'btree' AND o.opcdefault
+             AND i.indcollation[0] = a.attcollation AND i.indoption[0] IN (0, 3))",
+        wanted(std::iter::once(&table.name))
+    )
+}
+
+pub(super) async fn slices(
+    postgres: &Postgres,
+    table: &ListedTable,
+    portion: Portion,
+) -> Result<Vec<String>> {
+    // Ranges of pages can be read from version 14, with a grant on the whole table.
+    let sql = format!(
+        "WITH RECURSIVE {}, tree AS (
+           SELECT oid FROM wanted UNION ALL SELECT i.inhrelid FROM tree t JOIN pg_inherits i ON i.inhparent = t.oid
+         ), sized AS (SELECT oid, pg_relation_size(oid) / current_setting('block_size')::int AS pages FROM tree)
+         SELECT name, NULL, NULL FROM indexed WHERE is_primary
+         UNION ALL (SELECT oid::text, pages, sum(pages) OVER () FROM sized
+           WHERE pages > 0 AND current_setting('server_version_num')::int >= 140000
+             AND has_table_privilege((SELECT oid FROM wanted), 'SELECT') ORDER BY sized.oid DESC LIMIT 2)",
+        indexed(table)
+    );
+    let grid = postgres.run_one(catalog_job(sql)).await?;
+    let Portion { table_rows, spread, newest } = portion;
+    let (name, share) =
+        (Engine::Postgres.quote_table(&table.name), (spread as f64 / table_rows as f64).min(1.0));
+    let method = if share > ROW_SAMPLING_SHARE { "BERNOULLI" } else { "SYSTEM" };
+    let mut slices =
+        vec![format!("{name} TABLESAMPLE {method} ({}) REPEATABLE (1) LIMIT {}", share * 100.0, spread * 2)];
+    for row in grid.rows() {
+        if let (Some(pages), Some(all_pages)) = (row.parse::<u64>(1), row.parse::<u64>(2)) {
+            let first = pages.saturating_sub((newest * all_pages).div_ceil(table_rows) + 1);
+            let range = format!(
+                "tableoid = {} AND ctid >= '({first},0)' AND ctid < '({},0)'",
+                row.text(0),
+                pages + 1
+            );
+            slices.push(format!("{name} WHERE {range} ORDER BY ctid DESC LIMIT {newest}"));
+        } else if let Some(key) = table.column(row.text(0)).filter(|key| key.family != TypeFamily::Uuid) {
+            // New rows also fill the room that a vacuum freed. Unqualified, the name would mean the selected text.
+            let key = Engine::Postgres.quote(&key.name);
+            slices.push(format!("{name} t ORDER BY t.{key} DESC LIMIT {newest}"));
+        }
+    }
+    // A sample of whole pages can come up empty.
+    slices.push(format!("{name} TABLESAMPLE SYSTEM (100) REPEATABLE (1) LIMIT {}", newest.div_ceil(2)));
+    Ok(slices)
+}
+
+pub(super) async fn value_lookups(
+    postgres: &Postgres,
+    table: &ListedTable,
+    column: &ListedColumn,
+    limit: usize,
+) -> Result<Vec<Job>> {
+    let (name, text) = (Engine::Postgres.quote(&column.name), Postgres::text(column));
+    let sql = format!("WITH {} SELECT 1 FROM indexed WHERE name = {}", indexed(table), literal(&column.name));
+    if postgres.run_one(catalog_job(sql)).await?.len() > 0 {
+        let table = Engine::Postgres.quote_table(&table.name);
+        let next = |after: &str| {
+            format!("(SELECT t.{name} FROM {table} t WHERE t.{name} {after} ORDER BY 1 LIMIT 1)")
+        };
+        let (first, following) = (next("IS NOT NULL"), next(&format!("> found.{name}")));
+        let walk = format!(
+            "WITH RECURSIVE found ({name}) AS (
+               SELECT {first} UNION ALL SELECT {following} FROM found WHERE found.{name} IS NOT NULL
+             ) SELECT {text} FROM found LIMIT {limit}"
+        );
+        return Ok(vec![
+            Job::new(walk, 1).after("SET LOCAL enable_seqscan = off").after("SET LOCAL jit = off"),
+        ]);
+    }
+    // Statistics hold each type's output text, which differs from its cast to text only for these two.
+    let value = match column.family {
+        TypeFamily::Boolean => "v::bool::text",
+        TypeFamily::Text if column.data_type.starts_with("character(") => "rtrim(v)",
+        TypeFamily::Text | TypeFamily::Enum | TypeFamily::Integer | TypeFamily::Number => "v",
+        _ => return Ok(Vec::new()),
+    };
+    let [schema, table, column] =
+        [table.name.schema.as_deref().unwrap_or_default(), &table.name.table, &column.name].map(literal);
+    Ok(vec![catalog_job(format!(
+        "SELECT left({value}, {}) FROM pg_stats, unnest(most_common_vals::text::text[] || histogram_bounds::text::text[]) v
+         WHERE schemaname = {schema} AND tablename = {table} AND attname = {column} LIMIT {limit}",
+        crate::CELL_CHARS
+    ))])
+}

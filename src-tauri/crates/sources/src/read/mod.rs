@@ -1,0 +1,174 @@
+//! What to read of a table, decided once for every engine.
+
+mod details;
+mod job;
+mod sampling;
+mod slices;
+mod tally;
+mod values;
+
+use async_trait::async_trait;
+pub(crate) use details::Details;
+pub(crate) use job::{Grid, Job, Row, comma_separated};
+pub(crate) use slices::{Portion, key_slices};
+use tablekeep_domain::{
+    Engine, Error, ListedColumn, ListedTable, Listing, Result, ServerInfo, TableDetails, TableName,
+};
+pub(crate) use tally::Tally;
+use tokio_util::sync::CancellationToken;
+pub(crate) use values::scan_grouped;
+
+use crate::{Query, QueryResult, Sampled, Source, ValuesRead, ValuesRequest};
+
+/// How much of a table may be read, with its estimated rows.
+#[derive(Clone, Debug)]
+pub(crate) enum Access {
+    Scan(u64),
+    OverBudget(u64),
+    StructureOnly(&'static str),
+}
+
+impl Access {
+    pub const COSTLY_VIEW: Self = Self::StructureOnly("Reading this view would exceed the scan budget.");
+    pub const FOREIGN: Self = Self::StructureOnly("Its rows are kept on another server.");
+
+    pub fn by_rows(rows: u64, budget: u64) -> Self {
+        if rows <= budget { Self::Scan(rows) } else { Self::OverBudget(rows) }
+    }
+}
+
+#[async_trait]
+pub(crate) trait Backend: Send + Sync + Sized {
+    const ENGINE: Engine;
+
+    /// An expression for a column's text, cut to `CELL_CHARS`.
+    fn text(column: &ListedColumn) -> String;
+
+    /// An expression that groups a column by its bytes, and from which `text` can be selected.
+    fn group_key(column: &ListedColumn) -> String {
+        Self::text(column)
+    }
+
+    /// Answers in the order asked.
+    async fn run(&self, jobs: Vec<Job>) -> Vec<Result<Grid>>;
+
+    async fn run_one(&self, job: Job) -> Result<Grid> {
+        self.run(vec![job]).await.pop().unwrap_or_else(|| Err(Error::internal("a statement got no answer")))
+    }
+
+    async fn server(&self) -> Result<ServerInfo>;
+
+    async fn list(&self, only: Option<&[TableName]>) -> Result<Listing>;
+
+    async fn describe(&self, tables: &[&ListedTable]) -> Result<Vec<TableDetails>>;
+
+    /// Tests each table's present size against the scan budget.
+    async fn access(&self, tables: &[&ListedTable]) -> Result<Vec<Result<Access>>>;
+
+    /// What follows `FROM` in queries that each read a bounded part of a table, the same part every time.
+    async fn slices(&self, table: &ListedTable, portion: Portion) -> Result<Vec<String>>;
+
+    /// Jobs that give up to `limit` values of a column from indexes and statistics.
+    async fn value_lookups(
+        &self,
+        table: &ListedTable,
+        column: &ListedColumn,
+        limit: usize,
+    ) -> Result<Vec<Job>>;
+
+    /// Fills each tally from its whole table, which has about the given rows.
+    async fn scan(&self, tallies: Vec<(Tally, u64)>) -> Vec<Result<Tally>> {
+        scan_grouped(self, tallies).await
+    }
+
+    async fn run_query(&self, query: &Query, cancel: &CancellationToken) -> Result<QueryResult>;
+
+    async fn close(&self);
+}
+
+pub(crate) struct Reader<B>(pub B);
+
+impl<B: Backend> Reader<B> {
+    async fn access(&self, tables: &[&ListedTable]) -> Vec<Result<Access>> {
+        if tables.is_empty() {
+            return Vec::new();
+        }
+        self.0.access(tables).await.unwrap_or_else(|error| vec![Err(error); tables.len()])
+    }
+}
+
+/// Runs each item's jobs, all in one batch. An item fails if any of its jobs does.
+pub(crate) async fn run_each(backend: &impl Backend, items: Vec<Vec<Job>>) -> Vec<Result<Vec<Grid>>> {
+    let counts: Vec<_> = items.iter().map(Vec::len).collect();
+    let mut grids = backend.run(items.into_iter().flatten().collect()).await.into_iter();
+    counts
+        .into_iter()
+        .map(|count| grids.by_ref().take(count).collect::<Vec<_>>().into_iter().collect())
+        .collect()
+}
+
+#[async_trait]
+impl<B: Backend> Source for Reader<B> {
+    async fn server(&self) -> Result<ServerInfo> {
+        self.0.server().await
+    }
+
+    async fn list(&self) -> Result<Listing> {
+        self.0.list(None).await
+    }
+
+    async fn list_only(&self, names: &[TableName]) -> Result<Listing> {
+        if names.is_empty() {
+            return Ok(Listing::default());
+        }
+        let mut listing = self.0.list(Some(names)).await?;
+        let wanted: std::collections::HashSet<_> = names.iter().collect();
+        listing.tables.retain(|table| wanted.contains(&table.name));
+        listing.undetermined.retain(|name| wanted.contains(name));
+        Ok(listing)
+    }
+
+    async fn describe(&self, tables: &[&ListedTable]) -> Result<Vec<TableDetails>> {
+        if tables.is_empty() { Ok(Vec::new()) } else { self.0.describe(tables).await }
+    }
+
+    async fn sample(&self, tables: &[&ListedTable], rows: usize) -> Vec<Result<Sampled>> {
+        sampling::sample(&self.0, tables, self.access(tables).await, rows as u64).await
+    }
+
+    async fn read_values(&self, requests: &[ValuesRequest<'_>]) -> Vec<Result<ValuesRead>> {
+        let tables: Vec<_> = requests.iter().map(|request| request.table).collect();
+        values::read(&self.0, requests, self.access(&tables).await).await
+    }
+
+    async fn run_query(&self, query: &Query, cancel: &CancellationToken) -> Result<QueryResult> {
+        if cancel.is_cancelled() {
+            return Err(crate::result::cancelled());
+        }
+        self.0.run_query(query, cancel).await
+    }
+
+    async fn close(&self) {
+        self.0.close().await;
+    }
+}
+
+/// Reads tables that each need statements of their own. Once the server is lost, the rest fail without a try.
+pub(crate) async fn each_until_lost<T, F: Future<Output = Result<T>>>(reads: Vec<F>) -> Vec<Result<T>> {
+    use futures::StreamExt;
+    let lost = std::sync::OnceLock::<Error>::new();
+    let mut guarded = Vec::new();
+    for read in reads {
+        guarded.push(async {
+            if let Some(error) = lost.get() {
+                return Err(error.clone());
+            }
+            read.await.inspect_err(|error| {
+                if error.code == tablekeep_domain::ErrorCode::Unreachable {
+                    lost.get_or_init(|| error.clone());
+                }
+            })
+        });
+    }
+    futures::stream::iter(guarded).buffered(4).collect().await
+}

@@ -1,0 +1,89 @@
+use std::collections::HashSet;
+
+use tablekeep_domain::{ListedTable, Result, RowCount, TableKind};
+
+use super::{Access, Backend, Grid, Job, Portion, Row, comma_separated, each_until_lost, run_each};
+use crate::{Cells, Sample, Sampled};
+
+/// An estimate this many times the sample's size may still belong to a table that fits in it.
+const ESTIMATE_ERROR: u64 = 2;
+
+pub(super) async fn sample<B: Backend>(
+    backend: &B,
+    tables: &[&ListedTable],
+    access: Vec<Result<Access>>,
+    rows: u64,
+) -> Vec<Result<Sampled>> {
+    let mut heads = Vec::new();
+    for (table, access) in tables.iter().zip(&access) {
+        heads.push(match access {
+            Ok(Access::Scan(estimate) | Access::OverBudget(estimate))
+                if *estimate <= rows * ESTIMATE_ERROR || table.kind == TableKind::View =>
+            {
+                let head = format!("{} LIMIT {}", B::ENGINE.quote_table(&table.name), rows + 1);
+                let weight = if table.kind == TableKind::View { Job::HEAVY } else { rows * 8 };
+                vec![Job::new(select::<B>(table, &head), weight)]
+            }
+            _ => Vec::new(),
+        });
+    }
+    let mut reads = Vec::new();
+    for ((table, access), head) in tables.iter().zip(access).zip(run_each(backend, heads).await) {
+        reads.push(async move { finish(backend, table, access?, head?.pop(), rows).await });
+    }
+    each_until_lost(reads).await
+}
+
+fn select<B: Backend>(table: &ListedTable, from: &str) -> String {
+    format!("SELECT {} FROM {from}", comma_separated(table.columns.iter().map(B::text)))
+}
+
+async fn finish<B: Backend>(
+    backend: &B,
+    table: &ListedTable,
+    access: Access,
+    head: Option<Grid>,
+    rows: u64,
+) -> Result<Sampled> {
+    let table_rows = match access {
+        Access::StructureOnly(reason) => return Ok(Sampled::StructureOnly(reason.into())),
+        Access::Scan(estimate) | Access::OverBudget(estimate) => estimate.max(rows + 1),
+    };
+    let estimate = RowCount { count: table_rows, estimated: true };
+    let (columns, count) = match head {
+        Some(head) if head.len() as u64 <= rows => {
+            (transpose(table, head.rows()), RowCount { count: head.len() as u64, estimated: false })
+        }
+        Some(head) if table.kind == TableKind::View => {
+            (transpose(table, head.rows().take(rows as usize)), estimate)
+        }
+        _ => {
+            let newest = rows.div_ceil(10);
+            let slices = backend.slices(table, Portion { table_rows, spread: rows - newest, newest }).await?;
+            let jobs = slices.iter().map(|slice| Job::new(select::<B>(table, slice), rows)).collect();
+            let grids = backend.run(jobs).await.into_iter().collect::<Result<Vec<_>>>()?;
+            (transpose(table, without_overlap(&grids, table.columns.len()).into_iter()), estimate)
+        }
+    };
+    Ok(Sampled::Rows(Sample { columns, whole: !count.estimated, table_rows: Some(count) }))
+}
+
+/// A row that two slices both hold would make a unique column look repeated.
+fn without_overlap(grids: &[Grid], width: usize) -> Vec<Row<'_>> {
+    let (mut earlier, mut kept) = (HashSet::new(), Vec::new());
+    for grid in grids {
+        let rows = grid.rows().map(|row| (row, (0..width).map(|at| row.get(at)).collect::<Vec<_>>()));
+        let (rows, cells): (Vec<_>, Vec<_>) = rows.filter(|(_, cells)| !earlier.contains(cells)).unzip();
+        kept.extend(rows);
+        earlier.extend(cells);
+    }
+    kept
+}
+
+fn transpose<'a>(table: &ListedTable, rows: impl Iterator<Item = Row<'a>>) -> Vec<Cells> {
+    let mut columns = vec![Cells::default(); table.columns.len()];
+    for row in rows {
+        columns.iter_mut().enumerate().for_each(|(at, column)| column.push(row.get(at)));
+    }
+    columns
+}

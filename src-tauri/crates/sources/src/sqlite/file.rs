@@ -1,0 +1,185 @@
+//! Opens a SQLite file without creating, changing or leaving anything.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use futures::FutureExt;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::{Connection, ErrorCode as Sqlite, OpenFlags};
+use tablekeep_domain::{Error, ErrorCode, Result};
+use tokio_util::sync::CancellationToken;
+
+use crate::idle::Idle;
+use crate::result::{cancelled, locked, timed_out};
+
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
+pub(super) const STEPS_PER_CHECK: u64 = 1000;
+
+/// The size and time of a file and of its write-ahead log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct State {
+    main: Stamp,
+    log: Option<Stamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Stamp {
+    bytes: u64,
+    modified: SystemTime,
+    created: Option<SystemTime>,
+}
+
+impl Stamp {
+    fn of(path: &Path) -> std::io::Result<Self> {
+        let file = std::fs::metadata(path)?;
+        if !file.is_file() {
+            return Err(std::io::Error::other("it is not a file"));
+        }
+        Ok(Self { bytes: file.len(), modified: file.modified()?, created: file.created().ok() })
+    }
+
+    fn since_epoch(self) -> Duration {
+        self.modified.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()
+    }
+}
+
+impl State {
+    fn of(path: &Path) -> Result<Self> {
+        let unreadable = |cause| {
+            Error { code: ErrorCode::Unreachable, ..Error::file("open", path, cause) }
+                .remedy("Check the path of the SQLite file.")
+        };
+        let mut log = path.canonicalize().map_err(unreadable)?.into_os_string();
+        log.push("-wal");
+        Ok(Self { main: Stamp::of(path).map_err(unreadable)?, log: Stamp::of(log.as_ref()).ok() })
+    }
+
+    pub fn bytes(self) -> u64 {
+        self.main.bytes + self.log.map_or(0, |log| log.bytes)
+    }
+
+    /// Absent while a further write could get the same time, or a logged one may not be visible yet.
+    pub fn marker(self) -> Option<String> {
+        let stamps = [Some(self.main), self.log.filter(|log| log.bytes > 0)];
+        let is_coarse = stamps[1].is_some() || self.main.since_epoch().subsec_nanos() == 0;
+        let settling = Duration::from_millis(if is_coarse { 2000 } else { 20 });
+        let parts = stamps.into_iter().flatten().map(|stamp| {
+            let is_settled = stamp.modified.elapsed().is_ok_and(|age| age > settling);
+            is_settled.then(|| format!("{}@{};", stamp.bytes, stamp.since_epoch().as_nanos()))
+        });
+        parts.collect()
+    }
+}
+
+pub(super) struct Open {
+    pub connection: Connection,
+    pub state: State,
+    /// Reads take no locks, so they count only if the file stayed as it was.
+    is_unlocked: bool,
+    path: PathBuf,
+    timeout: Duration,
+    stop: CancellationToken,
+}
+
+impl Open {
+    /// Starts the clock for the next statements, which may also take at most `steps` of SQLite's machine.
+    pub fn limit(&mut self, timeout: Option<Duration>, steps: Option<u64>) -> Result<()> {
+        if self.stop.is_cancelled() {
+            return Err(cancelled());
+        }
+        let (started, timeout, stop) = (Instant::now(), timeout.unwrap_or(self.timeout), self.stop.clone());
+        let mut checks_left = steps.unwrap_or(u64::MAX) / STEPS_PER_CHECK;
+        let must_stop = move || {
+            checks_left = checks_left.saturating_sub(1);
+            checks_left == 0 || stop.is_cancelled() || started.elapsed() > timeout
+        };
+        self.connection.progress_handler(STEPS_PER_CHECK as i32, Some(must_stop)).map_err(Error::internal)
+    }
+
+    /// Runs one of our own reads under the statement timeout. An error's text is left out if it could quote a row.
+    pub fn read<T>(&mut self, read: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
+        self.limit(None, None)?;
+        read(&mut self.connection).map_err(|cause| match self.error(&cause) {
+            error if error.code == ErrorCode::Query && !error.message.starts_with("no such ") => {
+                Error::new(ErrorCode::Query, "SQLite failed the read.")
+                    .remedy("Select from the table in sqlite3 to see the full message.")
+            }
+            error => error,
+        })
+    }
+
+    pub fn error(&self, cause: &rusqlite::Error) -> Error {
+        if self.stop.is_cancelled() { cancelled() } else { error(&self.path, cause) }
+    }
+}
+
+fn error(path: &Path, cause: &rusqlite::Error) -> Error {
+    match cause.sqlite_error_code() {
+        Some(Sqlite::OperationInterrupted) => timed_out(),
+        Some(Sqlite::DatabaseBusy | Sqlite::DatabaseLocked) => locked(),
+        Some(Sqlite::NotADatabase) => Error::invalid(format!("{} is not a SQLite database.", path.display()))
+            .remedy("Choose the database file itself. An encrypted file or a SQL script cannot be read."),
+        Some(Sqlite::CannotOpen | Sqlite::SystemIoFailure | Sqlite::DatabaseCorrupt | Sqlite::ReadOnly) => {
+            Error::file("read", path, cause)
+                .remedy("Check the file's permissions, and that sqlite3 can open it.")
+        }
+        _ => match cause {
+            rusqlite::Error::SqlInputError { msg, .. } => Error::new(ErrorCode::Query, format!("{msg}.")),
+            _ => Error::new(ErrorCode::Query, format!("{cause}.")),
+        },
+    }
+}
+
+pub(super) struct File {
+    path: PathBuf,
+    timeout: Duration,
+    /// Kept because opening parses the whole schema.
+    pub idle: Idle<Open>,
+}
+
+impl File {
+    pub fn new(path: PathBuf, timeout: Duration) -> Self {
+        Self { path, timeout, idle: Idle::new(|open| async move { drop(open) }.boxed()) }
+    }
+
+    fn connect(&self, parameter: &str) -> rusqlite::Result<Connection> {
+        let path = percent_encode(self.path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+        let flags =
+            OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(format!("file:{path}?{parameter}"), flags)?;
+        connection.busy_timeout(LOCK_TIMEOUT)?;
+        connection.execute_batch("PRAGMA query_only = ON; PRAGMA schema_version")?;
+        Ok(connection)
+    }
+
+    fn open(&self, stop: &CancellationToken, may_skip_locks: bool) -> Result<Open> {
+        let (state, stop) = (State::of(&self.path)?, stop.clone());
+        if let Some(open) = self.idle.take().filter(|open| open.state == state) {
+            return Ok(Open { stop, ..open });
+        }
+        // A read-only connection to a closed WAL database would create its log and leave it there. Such a
+        // database is the one kind that cannot be opened without locks.
+        let is_unlocked = may_skip_locks
+            && state.log.is_none()
+            && self
+                .connect("nolock=1")
+                .is_err_and(|cause| cause.sqlite_error_code() == Some(Sqlite::CannotOpen));
+        let connection = self.connect(if is_unlocked { "immutable=1" } else { "mode=ro" });
+        let connection = connection.map_err(|cause| error(&self.path, &cause))?;
+        Ok(Open { connection, state, is_unlocked, path: self.path.clone(), timeout: self.timeout, stop })
+    }
+
+    /// Blocks. `work` runs again, with locks, if the file changed under a read that had none.
+    pub fn with<T>(&self, stop: &CancellationToken, work: impl Fn(&mut Open) -> Result<T>) -> Result<T> {
+        let mut open = self.open(stop, true)?;
+        let outcome = work(&mut open);
+        if open.is_unlocked && State::of(&self.path)? != open.state {
+            return work(&mut self.open(stop, false)?);
+        }
+        // An open connection would keep a writer from removing its log when it closes.
+        if open.state.log.is_none() && open.state.marker().is_some() {
+            self.idle.put(open);
+        }
+        outcome
+    }
+}

@@ -1,0 +1,223 @@
+mod access;
+mod catalog;
+mod file;
+mod query;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use file::{File, Open};
+use rusqlite::types::ValueRef;
+use tablekeep_domain::{
+    Address, ConnectionOptions, Engine, Error, ErrorCode, ListedColumn, ListedTable, Listing, Result,
+    ServerInfo, TableDetails, TableName, TypeFamily,
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::read::{Access, Backend, Grid, Job, Portion, Tally, comma_separated, key_slices};
+use crate::{CELL_CHARS, Query, QueryResult};
+
+pub(crate) struct Sqlite {
+    file: Arc<File>,
+    budget: u64,
+}
+
+impl Sqlite {
+    pub fn new(address: &Address, options: &ConnectionOptions) -> Self {
+        let timeout = Duration::from_secs(options.statement_timeout_seconds.max(1).into());
+        Self {
+            file: Arc::new(File::new(address.database.clone().into(), timeout)),
+            budget: options.scan_budget,
+        }
+    }
+
+    /// Dropping the future interrupts the work, as does `cancel`.
+    async fn cancellable<T: Send + 'static>(
+        &self,
+        cancel: &CancellationToken,
+        work: impl Fn(&mut Open) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (file, stop) = (Arc::clone(&self.file), cancel.child_token());
+        let _on_drop = stop.clone().drop_guard();
+        tokio::task::spawn_blocking(move || file.with(&stop, work)).await.map_err(Error::internal)?
+    }
+
+    async fn with<T: Send + 'static>(
+        &self,
+        work: impl Fn(&mut Open) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.cancellable(&CancellationToken::new(), work).await
+    }
+
+    /// Answers each item. A lock covers the whole file, so after one wait for it the rest fail at once.
+    async fn each<I: Send + 'static, T: Send + 'static>(
+        &self,
+        items: Vec<I>,
+        work: impl Fn(&mut Open, &I) -> Result<T> + Send + 'static,
+    ) -> Vec<Result<T>> {
+        let count = items.len();
+        if count == 0 {
+            return Vec::new();
+        }
+        let all = self.with(move |open| {
+            let mut answers = Vec::<Result<T>>::new();
+            for item in &items {
+                answers.push(match answers.last() {
+                    Some(Err(error)) if *error == crate::result::locked() => Err(error.clone()),
+                    _ => work(open, item),
+                });
+            }
+            Ok(answers)
+        });
+        all.await.unwrap_or_else(|error| (0..count).map(|_| Err(error.clone())).collect())
+    }
+}
+
+/// Any column can hold any type, so cells become text here rather than in SQL.
+fn cell(value: ValueRef<'_>) -> Option<Cow<'_, str>> {
+    Some(match value {
+        ValueRef::Null => return None,
+        ValueRef::Integer(number) => number.to_string().into(),
+        ValueRef::Real(number) => format!("{number:?}").into(),
+        ValueRef::Blob(_) => "".into(),
+        ValueRef::Text(bytes) if bytes.len() <= CELL_CHARS => String::from_utf8_lossy(bytes),
+        ValueRef::Text(bytes) => String::from_utf8_lossy(&bytes[..bytes.len().min(CELL_CHARS * 4)])
+            .chars()
+            .take(CELL_CHARS)
+            .collect(),
+    })
+}
+
+fn run_job(open: &mut Open, job: &Job) -> Result<Grid> {
+    open.read(|connection| {
+        let mut grid = Grid::default();
+        for sql in &job.statements {
+            let mut statement = connection.prepare(sql)?;
+            let width = statement.column_count();
+            let mut rows = statement.query([])?;
+            while let Some(row) = rows.next()? {
+                for at in 0..width {
+                    grid.push_cell(cell(row.get_ref(at)?).as_deref().map(str::as_bytes));
+                }
+                grid.end_row();
+            }
+        }
+        Ok(grid)
+    })
+}
+
+/// SQLite groups by sorting, so counting rows as they pass is several times faster.
+fn scan(open: &mut Open, tally: &Tally) -> Result<Tally> {
+    let (mut tally, table) = (tally.clone(), Engine::Sqlite.quote_table(&tally.table));
+    open.read(|connection| {
+        if tally.columns.is_empty() {
+            tally.rows = connection
+                .query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get::<_, i64>(0))?
+                as u64;
+            return Ok(tally);
+        }
+        let columns = comma_separated(tally.columns.iter().map(Sqlite::text));
+        let mut statement = connection.prepare(&format!("SELECT {columns} FROM {table}"))?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            let cells: Vec<_> = (0..tally.columns.len()).map(|at| cell(row.get_ref_unwrap(at))).collect();
+            tally.add(|at| cells[at].as_deref(), 1);
+        }
+        Ok(tally)
+    })
+}
+
+#[async_trait]
+impl Backend for Sqlite {
+    const ENGINE: Engine = Engine::Sqlite;
+
+    fn text(column: &ListedColumn) -> String {
+        let name = Self::ENGINE.quote(&column.name);
+        if column.family == TypeFamily::Binary {
+            format!("iif(typeof({name}) = 'null', NULL, '')")
+        } else {
+            name
+        }
+    }
+
+    fn group_key(column: &ListedColumn) -> String {
+        format!("{} COLLATE BINARY", Self::text(column))
+    }
+
+    async fn run(&self, jobs: Vec<Job>) -> Vec<Result<Grid>> {
+        self.each(jobs, run_job).await
+    }
+
+    async fn server(&self) -> Result<ServerInfo> {
+        self.run_one(Job::new("SELECT 1 FROM sqlite_schema LIMIT 1".into(), 1)).await?;
+        Ok(ServerInfo { version: format!("SQLite {}", rusqlite::version()), time_zone: "UTC".into() })
+    }
+
+    async fn list(&self, only: Option<&[TableName]>) -> Result<Listing> {
+        let only = only.map(<[_]>::to_vec);
+        self.with(move |open| catalog::list(open, only.as_deref())).await
+    }
+
+    async fn describe(&self, tables: &[&ListedTable]) -> Result<Vec<TableDetails>> {
+        let tables = tables.iter().map(|&table| table.clone()).collect();
+        let describe =
+            |open: &mut Open, table: &ListedTable| match open.read(|file| catalog::describe(file, table)) {
+                // A view that broke since it was listed fails by itself, when it is read.
+                Err(error) if error.code == ErrorCode::Query => Ok(crate::read::Details::new(table).found),
+                details => details,
+            };
+        self.each(tables, describe).await.into_iter().collect()
+    }
+
+    async fn access(&self, tables: &[&ListedTable]) -> Result<Vec<Result<Access>>> {
+        let (tables, budget) =
+            (tables.iter().map(|table| (table.name.clone(), table.kind)).collect(), self.budget);
+        Ok(self.each(tables, move |open, (name, kind)| access::access(open, name, *kind, budget)).await)
+    }
+
+    async fn slices(&self, table: &ListedTable, portion: Portion) -> Result<Vec<String>> {
+        let name = table.name.table.clone();
+        let key = self.with(move |open| open.read(|file| access::ordering_key(file, &name))).await?;
+        key_slices(self, &Self::ENGINE.quote_table(&table.name), key.as_deref(), portion).await
+    }
+
+    async fn value_lookups(
+        &self,
+        table: &ListedTable,
+        column: &ListedColumn,
+        limit: usize,
+    ) -> Result<Vec<Job>> {
+        let names = (table.name.table.clone(), column.name.clone());
+        let collation =
+            self.with(move |open| open.read(|file| access::index_collation(file, &names.0, &names.1)));
+        let Some(collation) = collation.await? else { return Ok(Vec::new()) };
+        let [table, name, collation] =
+            [&table.name.table, &column.name, &collation].map(|name| Self::ENGINE.quote(name));
+        let key = format!("t.{name} COLLATE {collation}");
+        let next = |after: &str| {
+            format!("(SELECT t.{name} FROM {table} t WHERE {key} {after} ORDER BY {key} LIMIT 1)")
+        };
+        let (first, following) = (next("IS NOT NULL"), next("> tablekeep_walk.value"));
+        let walk = format!(
+            "WITH RECURSIVE tablekeep_walk (value) AS (
+               SELECT {first} UNION ALL SELECT {following} FROM tablekeep_walk WHERE value IS NOT NULL LIMIT {limit}
+             ) SELECT value FROM tablekeep_walk"
+        );
+        Ok(vec![Job::new(walk, 1)])
+    }
+
+    async fn scan(&self, tallies: Vec<(Tally, u64)>) -> Vec<Result<Tally>> {
+        self.each(tallies, |open, (tally, _)| scan(open, tally)).await
+    }
+
+    async fn run_query(&self, query: &Query, cancel: &CancellationToken) -> Result<QueryResult> {
+        let query = query.clone();
+        self.cancellable(cancel, move |open| query::run(open, &query)).await
+    }
+
+    async fn close(&self) {
+        self.file.idle.close_all().await;
+    }
+}
