@@ -41,9 +41,9 @@ pub fn recognize(
         return None;
     }
     let named_as_list = is_named_as_list(&subject);
-    let mut keys = candidate_keys(&columns, details, named_as_list, table.kind);
+    let mut keys = candidate_keys(&columns, details, &subject, table.kind);
     // Beside a surrogate id, the code is the key that matters, unless other tables hold the id.
-    let id_is_used = is_used(&format!("{} id", subject.join(" ")));
+    let id_is_used = keys.len() > 1 && is_used(&format!("{} id", subject.join(" ")));
     keys.sort_by_key(|key| matches!(key[..], [only] if only.words.head() == "id") != id_is_used);
     keys.iter().find_map(|key| {
         let (group, code) = match key[..] {
@@ -103,7 +103,7 @@ fn is_named_as_list(subject: &Words) -> bool {
 fn candidate_keys<'a>(
     columns: &'a [Named<'a>],
     details: &TableDetails,
-    named_as_list: bool,
+    subject: &Words,
     kind: TableKind,
 ) -> Vec<Vec<&'a Named<'a>>> {
     let can_be_key = |named: &&Named| {
@@ -120,7 +120,7 @@ fn candidate_keys<'a>(
     let has_only_an_id =
         keys.iter().all(|key| matches!(key[..], [only] if among!(only.words.head(), "id sequence")));
     let unkeyed_table = details.primary_key.is_empty() && kind == TableKind::Table;
-    if has_only_an_id && (named_as_list || unkeyed_table) {
+    if has_only_an_id && (is_named_as_list(subject) || unkeyed_table) {
         let free = || {
             columns
                 .iter()
@@ -131,7 +131,10 @@ fn candidate_keys<'a>(
             .find(|named| named.words.head() == "code" && !is_group(named) && !named.words.has("parent"));
         if let Some(code) = code {
             let group = free().find(|named| named.column != code.column && is_group(named));
-            keys.push(group.into_iter().chain([code]).collect());
+            let is_its_own = code.words.stem().iter().all(|word| subject.contains(word));
+            if is_its_own || group.is_some() || unkeyed_table {
+                keys.push(group.into_iter().chain([code]).collect());
+            }
         } else if unkeyed_table {
             keys.extend(free().next().map(|first| vec![first]));
         }
@@ -226,6 +229,7 @@ mod tests {
             ("COMMON_CODE", "*GRP_CD *CD CD_NM", "GRP_CD CD CD_NM"),
             ("codes", "*id code_group code label", "code_group code label"),
             ("reasons", "code label", "code label"),
+            ("code_group", "*group_id group_name class_code", "group_id group_name"),
             ("공통코드", "*그룹코드 *코드 코드명", "그룹코드 코드 코드명"),
         ] {
             assert_eq!(found(table, columns).as_deref(), Some(expected), "{table}");

@@ -88,7 +88,7 @@ impl ColumnInput<'_> {
             values: if withheld.is_some() {
                 ColumnValues::default()
             } else {
-                self.values(&profile, shape, codes)
+                self.values(&profile, shape.filter(|_| role != Role::Id), codes)
             },
             not_null: self.details.not_null,
             comment: self.details.comment,

@@ -45,10 +45,7 @@ impl<'a> Keys<'a> {
                     if !stem.is_empty() && stem.len() < subject.len() && column.unique {
                         keys.enter(words.join(" "), Claim::SameKey, table, column);
                     }
-                } else if is_primary
-                    && !stem.is_empty()
-                    && (has_ending || among!(words.head(), "sku isbn ean upc"))
-                {
+                } else if is_primary && is_named_for(table, column, &words) {
                     keys.enter(words.join(" "), Claim::SameKey, table, column);
                 }
             }
@@ -114,4 +111,20 @@ fn own_key<'a>(table: &'a LinkFacts, subject: &Words, words: &Words) -> Option<&
     let ([stem], [key]) = (words.stem(), &table.primary_key[..]) else { return None };
     let refers = stem == "parent" || is_person(subject.head()) && among!(stem, "manager supervisor");
     table.column(key).filter(|_| refers && words.len() == 2)
+}
+
+/// Whether a primary key is the table's own, not another's that it has one row for, as `avatar (user_id)` has.
+fn is_named_for(table: &LinkFacts, key: &ColumnFacts, words: &Words) -> bool {
+    match words.stem() {
+        [] => false,
+        stem if stem.len() == words.len() => among!(words.head(), "sku isbn ean upc"),
+        [_] => {
+            // An abbreviation keeps its letters in order: `WH_CD` is the key of `WAREHOUSE`.
+            let (table, key) = (table.name.table.to_lowercase(), key.name.to_lowercase());
+            let first = key.split_once('_').map_or(words[0].as_str(), |(first, _)| first);
+            let mut letters = table.chars();
+            first.chars().all(|letter| letters.any(|next| next == letter))
+        }
+        _ => true,
+    }
 }

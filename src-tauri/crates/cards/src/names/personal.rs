@@ -50,7 +50,7 @@ pub fn is_person(word: &str) -> bool {
          seller recipient sender owner manager driver passenger guest applicant candidate subscriber holder \
          cardholder beneficiary guardian spouse doctor physician nurse agent representative salesperson worker \
          payee payer donor visitor resident assignee reviewer approver requester supervisor director composer \
-         instructor attendee participant lead mother father ceo personnel"
+         instructor attendee participant lead mother father ceo personnel respondent"
     )
 }
 
@@ -135,7 +135,7 @@ fn contact_detail(column: &Words, role: Role) -> Option<&'static str> {
         || among!(last, "mobile cell hp") && last_is_phone(column)
     {
         Some("phone number")
-    } else if column.has("ip") && among!(column.head(), "ip address") {
+    } else if column.has("ip") && among!(column.head(), "ip address info") {
         Some("IP address")
     } else {
         let is_street = column.any(|word| among!(word, "address street"))
@@ -165,7 +165,7 @@ fn is_person_name(table: &Words, column: &Words) -> bool {
             is_person(owner)
                 || among!(
                     owner,
-                    "first last middle given family maiden nick real preferred billing ship charger"
+                    "first last middle given family maiden nick real preferred billing ship charger hr"
                 )
         }
     }

@@ -25,6 +25,9 @@ impl Role {
         let asks = words.len() > 1 && among!(words[0], "is has can should was allow flag");
         if asks || is_flag(head) {
             Self::Flag
+        } else if head == "reason" {
+            // As often typed as chosen, so only the values can tell.
+            Self::Unknown
         } else if is_kind(head) || (words.stem().len() < words.len() && is_kind(before)) {
             Self::Kind
         } else if head == "code" {
@@ -40,6 +43,7 @@ impl Role {
             "id number key sk pk fk uuid guid sequence by sku barcode ean upc isbn zip slug url uri path link \
              file hash version ref reference login"
         ) || is_entity(head)
+            || head.len() == 3 && head.ends_with("id")
         {
             Self::Id
         } else if among!(head, "name title label description text caption meaning city district initial") {

@@ -67,7 +67,7 @@ password: pwd pw passwd pswd passphrase passcode 비밀번호 암호 패스워�
 patient: 환자
 payment: pmt pymt 결제
 payroll: payslip paycheck paystub
-person: people psn indvdl 개인
+person: people psn indvdl trgter 대상자 개인
 person name: flnm fullname nickname ncnm 성명 성함 실명 닉네임 예금주
 phone: tel telno telephone mbtlnum mbtl moblphon mblno cellphone msisdn cttpc 전화 휴대폰 핸드폰 연락처
 position: ofcps 직급 직위
@@ -78,7 +78,9 @@ rate: rt pct percent 비율 율 률
 reason: rsn resn 사유
 recipient: rcvr rcver receiver recptn 수신자 수령인 수취인
 region: rgn 지역
-representative: rep rprsntv 대표자
+requester: rqester 요청자
+respondent: respond 응답자
+representative: cxfc rep rprsntv 대표자
 salary: sal slry salry 급여 연봉 월급 임금 기본급 실수령 수당 봉급
 sender: sndr 발신자
 sequence: seq sn 순번 일련번호

@@ -61,7 +61,7 @@ pub fn line(view: &CardView, column: &CardColumn, most_codes: usize) -> String {
         facts.push(codes(set, column.family, most_codes));
     } else if let Some((low, high)) = &values.range {
         facts.push(if low == high {
-            format!("only {}", shown(low))
+            format!("one value seen, {}", shown(low))
         } else {
             format!("{} to {}", shown(low), shown(high))
         });
@@ -71,7 +71,7 @@ pub fn line(view: &CardView, column: &CardColumn, most_codes: usize) -> String {
     let least = match &values.range {
         Some((low, high)) if low == high => f64::INFINITY,
         Some(_) => 0.3,
-        None => 0.0,
+        None => 0.05,
     };
     let frequent: Vec<_> = (values.frequent.iter().map(|(value, count)| (value, f64::from(*count) / rows)))
         .filter(|(_, share)| *share >= least)

@@ -161,7 +161,7 @@ fn condition(view: &CardView, join: &Join) -> String {
 }
 
 fn sample_rows(view: &CardView) -> Vec<String> {
-    let sampled = view.card.columns.iter().filter(|column| !column.values.samples.is_empty());
+    let sampled = view.card.columns.iter().filter(|column| column.values.samples.iter().any(Option::is_some));
     let columns: Vec<_> = sampled.clone().take(SAMPLED_COLUMNS).collect();
     // A code table's rows are already on the card, as its codes.
     if columns.is_empty() || view.card.code_table.is_some() {
