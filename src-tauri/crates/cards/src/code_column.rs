@@ -68,7 +68,8 @@ impl Evidence<'_> {
             is_number(value)
                 && value.trim_end_matches('0').split('.').nth(1).is_some_and(|part| !part.is_empty())
         };
-        if profile.share(is_fraction) > 0.0 {
+        // Text such as a diagnosis code may have a point in it.
+        if (!is_text || role == Role::Unknown) && profile.share(is_fraction) > 0.0 {
             return false;
         }
         let shorter_than = |chars: usize| profile.share(|value| value.chars().count() > chars) < 0.05;

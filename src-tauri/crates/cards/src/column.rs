@@ -8,7 +8,7 @@ use tablekeep_sources::Cells;
 use crate::code_column::{Evidence, Keyed};
 use crate::code_table::MOST_KEYS;
 use crate::names::{PERSON_NAME, Role, Words, may_name_a_person, personal_shape};
-use crate::values::{Profile, Sensitive, Shape, screen_value, sensitive};
+use crate::values::{Profile, Sensitive, Shape, holds_names, is_written_as_name, screen_value, sensitive};
 
 const SAMPLE_ROWS: usize = 3;
 const MOST_FREQUENT: usize = 5;
@@ -24,7 +24,7 @@ pub struct ColumnInput<'a> {
     pub was_code: bool,
     /// The group, code or label of a code table.
     pub lists_codes: bool,
-    /// The table has a birth date or a person's contact details, and nothing in its name says otherwise.
+    /// The table has personal columns, and its name does not say that its rows are things.
     pub among_people: bool,
 }
 
@@ -156,6 +156,7 @@ impl ColumnInput<'_> {
         });
         let names_people = family == TypeFamily::Text
             && (self.among_people && words.join(" ") == "name"
+                || !self.lists_codes && holds_names(profile)
                 || may_name_a_person(words) && profile.share(is_written_as_name) >= 0.5);
         // In a payroll table, any sum with decimals is somebody's pay, whatever it is called.
         let is_pay = family == TypeFamily::Number
@@ -194,11 +195,4 @@ impl ColumnInput<'_> {
             codes: None,
         }
     }
-}
-
-/// Two or more words of letters, or a Korean name's three syllables or so.
-fn is_written_as_name(value: &str) -> bool {
-    let is_korean =
-        (2..=4).contains(&value.chars().count()) && value.chars().all(|c| ('가'..='힣').contains(&c));
-    is_korean || value.contains(' ') && value.chars().all(|c| c.is_alphabetic() || " .,'-&/".contains(c))
 }

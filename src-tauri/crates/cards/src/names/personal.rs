@@ -56,7 +56,7 @@ pub fn is_person(word: &str) -> bool {
 
 /// Columns such as `manager` or `created_by`, which hold names in some tables and ids in others.
 pub fn may_name_a_person(column: &Words) -> bool {
-    is_person(column.head()) || column.head() == "by"
+    is_person(column.head()) || among!(column.head(), "by to")
 }
 
 fn issued_number(table: &Words, column: &Words) -> Option<&'static str> {
@@ -109,7 +109,7 @@ fn is_pay(table: &Words, column: &Words, role: Role) -> bool {
     // `SAL` is also short for sales, in tables of orders and stores.
     let about_trade = table.any(|word| among!(word, "sale order store product item"));
     let in_payroll =
-        table.any(says_pay) || table.has("pay") && table.any(|word| among!(word, "employee slip"));
+        table.any(says_pay) || table.has("pay") && table.any(|word| among!(word, "employee hr slip"));
     let about_staff = table.any(|word| among!(word, "employee staff worker personnel hr job"));
     let earned = |word: &str| among!(word, "pay bonus commission allowance earning income overtime");
     column.any(says_pay) && (!about_trade || about_staff || column.len() == 1)
@@ -155,7 +155,10 @@ fn is_person_name(table: &Words, column: &Words) -> bool {
     match owners.map(String::as_str).next_back() {
         Some("full") | None => {
             let subject = table.iter().rev().find(|word| {
-                !among!(word, "detail profile history log archive backup manage summary account snapshot")
+                !among!(
+                    word,
+                    "detail profile history log archive backup manage summary account snapshot salary pay"
+                )
             });
             let about_people = subject.is_some_and(|word| is_person(word) || word == "payroll");
             let about_things = subject.is_some_and(|word| is_kind(word) || is_entity(word));
@@ -195,7 +198,7 @@ mod tests {
              LastName password_hash PASSWORD_HINT api_key refresh_token SALARY BASE_PAY hourly_rate address2 \
              address_line_1 BillingAddress HOUSE_ADRES street iban 주민등록번호 휴대폰번호 고객명 성명 생년월일 \
              배송지주소 기본급 비밀번호 customers.name EMP_MST.NM user_profiles.display_name 회원.이름 \
-             PAYROLL.AMT payroll.tax_withheld employees.bonus salaries.amount full_name",
+             PAYROLL.AMT payroll.tax_withheld employees.bonus salaries.amount emp_salary.name full_name",
         );
     }
 
