@@ -14,7 +14,6 @@ use crate::codes::Codes;
 use crate::query::Walk;
 use crate::refusal::unsupported;
 use crate::scope::{Field, Lineage, Relation, dotted, fold_stored, parts};
-use crate::statement::quote;
 
 impl Walk<'_> {
     /// Adds the tables to the scope, and returns what `*` gives for them.
@@ -160,7 +159,7 @@ impl Walk<'_> {
             None => {
                 let table = self.resolve(path)?;
                 let schema = self.schema_of(&table);
-                let text = format!("{}.{}", quote(engine, schema), quote(engine, &table.table));
+                let text = format!("{}.{}", engine.quote(schema), engine.quote(&table.table));
                 let respelled = engine == Engine::Mysql && table.table != typed.value;
                 (text, respelled, Some(fold_stored(engine, schema)), self.read(table))
             }
@@ -168,7 +167,7 @@ impl Walk<'_> {
         if respelled && !has_alias {
             text += &format!(
                 " AS {}",
-                quote(engine, if engine == Engine::Postgres { &folded } else { &typed.value })
+                engine.quote(if engine == Engine::Postgres { &folded } else { &typed.value })
             );
         }
         // `FROM"x"` must not run together with a CTE's bare name.
@@ -205,8 +204,7 @@ impl Walk<'_> {
         if engine == Engine::Mysql && found.iter().any(|table| table.table == typed.value) {
             found.retain(|table| table.table == typed.value);
         }
-        let spell =
-            |t: &TableName| format!("{}.{}", quote(engine, self.schema_of(t)), quote(engine, &t.table));
+        let spell = |t: &TableName| format!("{}.{}", engine.quote(self.schema_of(t)), engine.quote(&t.table));
         let choices = format!("Write one of: {}.", listed(&alike.iter().map(spell).collect::<Vec<_>>(), 20));
         match found[..] {
             [only] => Ok(only.clone()),
@@ -267,7 +265,8 @@ impl Walk<'_> {
             }
             _ => columns.iter().map(|name| field(name, personal)).collect(),
         };
-        fields.extend(ordinality.then(|| field("ordinality", false)));
+        // An array of rows gives more columns than predicted, so this place may hold a value.
+        fields.extend(ordinality.then(|| field("ordinality", personal)));
         Relation { schema: None, name: Some(function.clone()), fields }
     }
 

@@ -10,6 +10,7 @@ mod from;
 mod query;
 mod refusal;
 mod scope;
+mod stand_ins;
 mod statement;
 mod text;
 

@@ -13,6 +13,7 @@ use tablekeep_domain::{Engine, Result};
 
 use crate::MAX_NESTING;
 use crate::refusal::{not_a_read, too_large, unreadable};
+use crate::stand_ins::substitute;
 use crate::text::{Clean, clean};
 
 /// Replacements by the byte where they start: where each ends, and its new text.
@@ -27,11 +28,6 @@ pub struct Statement {
     tokens: Vec<TokenWithSpan>,
     /// For each line, the byte at which each character starts.
     offsets: Vec<Vec<usize>>,
-}
-
-pub fn quote(engine: Engine, name: &str) -> String {
-    let mark = if engine == Engine::Mysql { "`" } else { "\"" };
-    format!("{mark}{}{mark}", name.replace(mark, &mark.repeat(2)))
 }
 
 fn dialect(engine: Engine) -> &'static dyn Dialect {
@@ -76,8 +72,9 @@ fn parse_query(engine: Engine, tokens: &[TokenWithSpan]) -> Result<Box<Query>> {
 impl Statement {
     pub fn parse(sql: &str, engine: Engine) -> Result<Self> {
         let clean = clean(sql, engine)?;
-        let tokens =
+        let mut tokens =
             Tokenizer::new(dialect(engine), &clean.text).tokenize_with_location().map_err(unreadable)?;
+        substitute(&mut tokens, engine);
         let mut offsets = vec![vec![0]];
         for (at, c) in clean.text.char_indices() {
             match offsets.last_mut() {
@@ -139,7 +136,7 @@ impl Statement {
                     if self.engine == Engine::Mysql {
                         name = name[..name.floor_char_boundary(LONGEST_MYSQL_ALIAS)].trim_end();
                     }
-                    edits.insert(item.end, (item.end, format!(" AS {}", quote(self.engine, name))));
+                    edits.insert(item.end, (item.end, format!(" AS {}", self.engine.quote(name))));
                 }
             }
         }

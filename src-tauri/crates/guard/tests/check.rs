@@ -29,7 +29,7 @@ fn tables_are_resolved_by_each_engines_case_rules() {
     let sql = |engine, sql| check(engine, sql).unwrap().sql;
     assert_eq!(sql(Postgres, "SELECT 1 FROM ORDERS; -- x"), r#"SELECT 1 FROM "public"."orders""#);
     assert_eq!(sql(Mysql, "SELECT 1 FROM shop.items"), "SELECT 1 FROM `shop`.`Items` AS `items`");
-    assert_eq!(sql(Sqlite, "SELECT '한'\nFROM ITEMS i"), "SELECT '한'\nFROM \"main\".\"Items\" i");
+    assert_eq!(sql(Sqlite, "SELECT '한'\nFROM ITEMS i"), "SELECT '한'\nFROM `main`.`Items` i");
     assert!(check(Postgres, "SELECT 1 FROM Items").unwrap_err().to_string().contains(r#""public"."Items""#));
     assert_eq!(check(Postgres, "SELECT 1 FROM twice").unwrap_err().code, ErrorCode::Ambiguous);
     assert_eq!(check(Mysql, "SELECT 1 FROM other.orders").unwrap_err().code, ErrorCode::NotFound);
@@ -95,8 +95,8 @@ fn huge_queries_pass_or_are_refused_on_a_small_stack() {
             for open in ["- ", "NOT ", "CASE WHEN "] {
                 assert!(code(nest(open, "", 5000)).is_some(), "{open}");
             }
-            for open in ["CAST(", "ceil(", "substring(", "position(", "ARRAY[", "* FROM (", "(("] {
-                assert!(code(nest(open, "", MAX_NESTING / 2)).is_some(), "{open}");
+            for open in ["CAST(", "ceil(", "substring(", "position(", "ARRAY[", "* FROM (", "1 IN (", "("] {
+                assert!(code(nest(open, ") +", MAX_NESTING)).is_some(), "{open}");
             }
             let doubling =
                 (0..30).fold("orders".to_owned(), |from, _| format!("(SELECT *, * FROM {from}) t"));

@@ -1,0 +1,52 @@
+//! Harmless syntax that the parser lacks. It is shown a token of the same kind instead; the text is unchanged.
+
+use sqlparser::tokenizer::{Token, TokenWithSpan, Whitespace};
+use tablekeep_domain::Engine::{self, Mysql, Postgres, Sqlite};
+
+const MYSQL_COMPOUND_UNITS: &str = "YEAR_MONTH DAY_HOUR DAY_MINUTE DAY_SECOND DAY_MICROSECOND HOUR_MINUTE \
+    HOUR_SECOND HOUR_MICROSECOND MINUTE_SECOND MINUTE_MICROSECOND SECOND_MICROSECOND";
+
+pub fn substitute(tokens: &mut [TokenWithSpan], engine: Engine) {
+    let mut tokens: Vec<_> = tokens
+        .iter_mut()
+        .map(|token| &mut token.token)
+        .filter(|t| !matches!(t, Token::Whitespace(_)))
+        .collect();
+    // With its quotes, so that a quoted name or a string equals no keyword.
+    let spelled: Vec<_> = tokens.iter().map(|token| token.to_string().to_ascii_uppercase()).collect();
+    let spelled: Vec<_> = spelled.iter().map(String::as_str).collect();
+    for at in 1..tokens.len() {
+        let (before, rest) = (spelled[at - 1], &spelled[at..]);
+        if before == "." {
+            continue;
+        }
+        match (engine, rest) {
+            (Mysql, ["MOD", next, ..]) if *next != "(" => *tokens[at] = Token::Mod,
+            (Mysql, ["!", ..]) => *tokens[at] = Token::Minus,
+            (Mysql, [unit, ..]) if MYSQL_COMPOUND_UNITS.split(' ').any(|known| known == *unit) => {
+                *tokens[at] = Token::make_keyword("DAY");
+            }
+            (Sqlite, ["ISNULL", ..]) => *tokens[at] = Token::make_keyword("NOTNULL"),
+            _ => {}
+        }
+        for token in &mut tokens[at..at + skippable(engine, before, rest)] {
+            **token = Token::Whitespace(Whitespace::Space);
+        }
+    }
+}
+
+/// How many words here neither name a table, a column or a function, nor change where a value comes from.
+fn skippable(engine: Engine, before: &str, rest: &[&str]) -> usize {
+    match (engine, before, rest) {
+        (Sqlite, "AS", ["MATERIALIZED", "(", ..]) | (Sqlite, _, ["NOT", "GLOB", ..]) => 1,
+        (Sqlite, "AS", ["NOT", "MATERIALIZED", "(", ..]) => 2,
+        (Postgres, "BETWEEN", ["SYMMETRIC", ..]) => 1,
+        (Mysql, "CHAR" | ")", ["CHARACTER", "SET", _, ")", ..]) => 3,
+        (_, "ROW" | "PRECEDING" | "FOLLOWING", ["EXCLUDE", what @ ..]) => match what {
+            ["CURRENT", "ROW", ")", ..] | ["NO", "OTHERS", ")", ..] => 3,
+            ["GROUP" | "TIES", ")", ..] => 2,
+            _ => 0,
+        },
+        _ => 0,
+    }
+}
