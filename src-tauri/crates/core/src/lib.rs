@@ -1,1 +1,36 @@
 //! Every operation of the product, shared by the window, the command and MCP.
+
+#[macro_use]
+mod operations;
+
+mod analysis;
+mod app;
+mod checks;
+mod clock;
+mod connections;
+mod locks;
+mod logging;
+mod model;
+mod roles;
+mod sample_shop;
+mod scope;
+mod secrets;
+mod summary;
+mod tables;
+mod tools;
+
+pub use analysis::*;
+pub use app::App;
+pub use checks::*;
+pub use clock::{Clock, SystemClock};
+pub use connections::*;
+pub use operations::typescript;
+pub use sample_shop::*;
+pub use secrets::SecretInput;
+pub use summary::*;
+pub use tablekeep_cards::card_text;
+pub use tablekeep_domain::{Error, ErrorCode, Result};
+pub use tablekeep_store::{Run, RunId, RunStatus, RunTable, RunTableStatus};
+pub use tables::*;
+pub use tokio_util::sync::CancellationToken;
+pub use tools::*;

@@ -1,0 +1,232 @@
+//! The work of one run, once its turn has come.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tablekeep_cards::Catalog;
+use tablekeep_domain::{Card, Connection, Error, ErrorCode, ListedTable, Result, TableId, TableKind};
+use tablekeep_model::Usage;
+use tablekeep_store::{RunId, RunTableStatus};
+use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
+
+use super::reading::{Subject, read};
+use super::{AnalysisRequest, unverified};
+use crate::App;
+use crate::checks::Listed;
+use crate::model::ConfiguredModel;
+
+/// How many batches are read from the source at once, however many tables are with the model.
+const READERS: usize = 3;
+const BATCH_TABLES: usize = 25;
+/// Keeps a batch quick, since a cancel has to wait for it.
+const BATCH_ROWS: u64 = 500_000;
+const ROWS_IF_UNKNOWN: u64 = 25_000;
+
+/// A table, and its place in the list. One that has left the list has none.
+type Planned = (TableId, Option<usize>);
+
+pub(super) struct Job {
+    app: App,
+    run: RunId,
+    request: AnalysisRequest,
+    connection: Connection,
+    listed: Listed,
+    model: Option<ConfiguredModel>,
+    catalog: Catalog,
+    batches: Vec<Vec<Planned>>,
+    next_batch: AtomicUsize,
+    readers: Semaphore,
+}
+
+impl Job {
+    pub(super) async fn run(
+        app: App,
+        run: RunId,
+        request: AnalysisRequest,
+        connection: Connection,
+        listed: Listed,
+        model: Option<ConfiguredModel>,
+        tables: &[TableId],
+    ) -> Result<()> {
+        let places: HashMap<TableId, usize> =
+            listed.records.iter().map(|(table, place)| (table.id, *place)).collect();
+        let planned: Vec<Planned> = tables.iter().map(|id| (*id, places.get(id).copied())).collect();
+        let wanted: Vec<&ListedTable> =
+            planned.iter().filter_map(|(_, place)| Some(&listed.tables[(*place)?])).collect();
+        let catalog = app.catalog(connection.id, &*listed.source, &listed.tables, &wanted).await?;
+        let (workers, batch_tables) =
+            model.as_ref().map_or((READERS, BATCH_TABLES), |model| (model.settings.parallel as usize, 1));
+        let batches = batches(planned, &listed.tables, batch_tables);
+        let (next_batch, readers) = (AtomicUsize::new(0), Semaphore::new(READERS));
+        let job = Arc::new(Self {
+            app,
+            run,
+            request,
+            connection,
+            listed,
+            model,
+            catalog,
+            batches,
+            next_batch,
+            readers,
+        });
+        let mut workers: JoinSet<_> = (0..workers).map(|_| job.clone().work()).collect();
+        while let Some(ended) = workers.join_next().await {
+            if let Err(error) = ended.map_err(Error::internal).flatten() {
+                job.app.organization.write(|db| db.halt_run(run, Some(&error)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An error here is one that every other table would meet too.
+    async fn work(self: Arc<Self>) -> Result<()> {
+        while let Some(batch) = self.batches.get(self.next_batch.fetch_add(1, Ordering::Relaxed)) {
+            let mut subjects = self.claim(batch)?;
+            let mut cards = self.read(&mut subjects).await?;
+            let mut usage = Usage::default();
+            for (subject, card) in subjects.iter().zip(&mut cards) {
+                usage += self.describe(subject, card).await;
+            }
+            let fatal = cards
+                .iter()
+                .filter_map(|card| card.as_ref().err())
+                .find(|error| stops_the_run(error))
+                .cloned();
+            let overtaken = self.app.organization.write(|db| {
+                db.add_tokens(self.run, usage.input as i64, usage.output as i64)?;
+                fatal.iter().try_for_each(|error| db.halt_run(self.run, Some(error)))?;
+                subjects.iter().zip(cards).try_fold(false, |overtaken, (subject, card)| {
+                    if card.as_ref().is_err_and(stops_the_run) {
+                        return db
+                            .settle_table(self.run, subject.table.id, RunTableStatus::Skipped)
+                            .map(|_| overtaken);
+                    }
+                    Ok(self.app.save(db, self.run, self.connection.id, subject, card)? || overtaken)
+                })
+            })?;
+            if overtaken {
+                self.app.compare_list(&self.connection.name).await?;
+            }
+        }
+        Ok(())
+    }
+
+    fn claim(&self, batch: &[Planned]) -> Result<Vec<Subject>> {
+        self.app.organization.write(|db| {
+            let mut subjects = Vec::new();
+            for &(id, place) in batch {
+                if !db.claim_table(self.run, id)? {
+                    continue;
+                }
+                match (
+                    db.table(id)?.filter(|table| table.available && self.request.tables.wants(table)),
+                    place,
+                ) {
+                    (Some(table), Some(place)) => {
+                        subjects.push(Subject::load(db, table, self.listed.tables[place].clone())?)
+                    }
+                    _ => drop(db.settle_table(self.run, id, RunTableStatus::Skipped)?),
+                }
+            }
+            Ok(subjects)
+        })
+    }
+
+    async fn read(&self, subjects: &mut Vec<Subject>) -> Result<Vec<Result<Card>>> {
+        if subjects.is_empty() {
+            return Ok(Vec::new());
+        }
+        let _turn = self.readers.acquire().await.map_err(Error::internal)?;
+        let mut cards = read(&*self.listed.source, &self.catalog, subjects, self.request.fresh).await;
+        let rejected = |card: &Result<Card>| {
+            card.as_ref().is_err_and(|error| {
+                matches!(error.code, ErrorCode::Query | ErrorCode::PermissionDenied | ErrorCode::NotFound)
+            })
+        };
+        if cards.iter().any(rejected) {
+            self.reread_changed(subjects, &mut cards).await?;
+        }
+        Ok(cards)
+    }
+
+    /// A long run outlives its list. A table that lost a column since is read again as it is now, and one that
+    /// was dropped is left to the list comparison: neither has failed.
+    async fn reread_changed(&self, subjects: &mut Vec<Subject>, cards: &mut Vec<Result<Card>>) -> Result<()> {
+        let now =
+            self.app.verify_list(&self.app.connection(&self.connection.name)?).await?.map_err(unverified)?;
+        for index in (0..subjects.len()).rev().collect::<Vec<_>>() {
+            if cards[index].is_ok() {
+                continue;
+            }
+            let id = subjects[index].table.id;
+            match now
+                .records
+                .iter()
+                .find(|(table, _)| table.id == id)
+                .map(|(table, place)| (table, &now.tables[*place]))
+            {
+                Some((_, live)) if live.columns == subjects[index].live.columns => {}
+                Some((table, live)) => {
+                    subjects[index] =
+                        self.app.organization.read(|db| Subject::load(db, table.clone(), live.clone()))?;
+                    let catalog =
+                        self.app.catalog(self.connection.id, &*now.source, &now.tables, &[live]).await?;
+                    let reread =
+                        read(&*now.source, &catalog, &subjects[index..=index], self.request.fresh).await;
+                    cards.splice(index..=index, reread);
+                }
+                None => {
+                    self.app
+                        .organization
+                        .write(|db| db.settle_table(self.run, id, RunTableStatus::Skipped))?;
+                    drop((subjects.remove(index), cards.remove(index)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn describe(&self, subject: &Subject, result: &mut Result<Card>) -> Usage {
+        let Ok(card) = result else { return Usage::default() };
+        let Some(model) = &self.model else {
+            subject.keep_meanings(card, self.request.fresh);
+            return Usage::default();
+        };
+        let description = subject.description(card, self.request.fresh, &model.settings.language);
+        let (usage, described) = description.run(&*model.client, card).await;
+        if let Err(error) = described {
+            *result = Err(error);
+        }
+        usage
+    }
+}
+
+/// These say nothing about the table, so it keeps its state.
+fn stops_the_run(error: &Error) -> bool {
+    matches!(
+        error.code,
+        ErrorCode::ModelAccount | ErrorCode::Unreachable | ErrorCode::Authentication | ErrorCode::Tls
+    )
+}
+
+fn batches(planned: Vec<Planned>, listed: &[ListedTable], most_tables: usize) -> Vec<Vec<Planned>> {
+    let (mut batches, mut rows) = (Vec::<Vec<Planned>>::new(), 0);
+    for table in planned {
+        let weight = table.1.map_or(0, |place| match &listed[place] {
+            ListedTable { kind: TableKind::View, .. } => BATCH_ROWS / 4,
+            table => table.estimated_rows.unwrap_or(ROWS_IF_UNKNOWN).min(BATCH_ROWS),
+        });
+        match batches.last_mut() {
+            Some(batch) if batch.len() < most_tables && rows + weight <= BATCH_ROWS => batch.push(table),
+            _ => {
+                batches.push(vec![table]);
+                rows = 0;
+            }
+        }
+        rows += weight;
+    }
+    batches
+}

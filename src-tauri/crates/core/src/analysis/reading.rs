@@ -1,0 +1,87 @@
+//! From a stored table to its new card, and what the model will be asked about it.
+
+use tablekeep_cards::{CardRequest, Catalog, read_cards};
+use tablekeep_domain::{Card, Change, ConnectionId, Edits, Ingredients, ListedTable, Result, TableRecord};
+use tablekeep_model::Description;
+use tablekeep_sources::Source;
+use tablekeep_store::{Db, Organization};
+
+use crate::App;
+
+/// A table about to be read.
+pub(super) struct Subject {
+    pub(super) table: TableRecord,
+    pub(super) live: ListedTable,
+    edits: Edits,
+    previous: Option<Card>,
+}
+
+impl Subject {
+    pub(super) fn load(db: &Db<'_, Organization>, table: TableRecord, live: ListedTable) -> Result<Self> {
+        let previous = db.card(table.id)?;
+        let edits = edits_for(db.edits(table.id)?, previous.as_ref(), &live);
+        Ok(Self { table, live, edits, previous })
+    }
+
+    /// The old card and how the new one differs from it, unless the table starts afresh.
+    fn earlier(&self, card: &Card, fresh: bool) -> Option<(&Card, Vec<Change>)> {
+        let previous = self.previous.as_ref().filter(|_| !fresh)?;
+        let changes =
+            Ingredients::of(previous).changes(&self.live, &card.observations(), &self.table.changes);
+        (!changes.is_empty()).then_some((previous, changes))
+    }
+
+    pub(super) fn description(&self, card: &Card, fresh: bool, language: &str) -> Description {
+        let earlier = self.earlier(card, fresh);
+        let earlier = earlier.as_ref().map(|(previous, changes)| (*previous, changes.as_slice()));
+        Description::plan(&self.table.name, card, &self.edits, earlier, language)
+    }
+
+    /// Without a model, a changed table still keeps what one once said about its other columns.
+    pub(super) fn keep_meanings(&self, card: &mut Card, fresh: bool) {
+        let Some((previous, changes)) = self.earlier(card, fresh) else { return };
+        card.meaning.clone_from(&previous.meaning);
+        card.search_words.clone_from(&previous.search_words);
+        for column in card
+            .columns
+            .iter_mut()
+            .filter(|column| changes.iter().all(|change| change.column() != column.name))
+        {
+            column.meaning = previous.column(&column.name).and_then(|old| old.meaning.clone());
+        }
+    }
+}
+
+pub(super) fn edits_for(stored: Edits, previous: Option<&Card>, live: &ListedTable) -> Edits {
+    previous.map(|card| stored.follow_renames(card, live)).unwrap_or(stored)
+}
+
+pub(super) async fn read(
+    source: &dyn Source,
+    catalog: &Catalog,
+    subjects: &[Subject],
+    fresh: bool,
+) -> Vec<Result<Card>> {
+    let requests: Vec<CardRequest<'_>> = subjects
+        .iter()
+        .map(|subject| CardRequest {
+            table: &subject.live,
+            edits: &subject.edits,
+            previous: subject.previous.as_ref().filter(|_| !fresh),
+        })
+        .collect();
+    read_cards(source, catalog, &requests).await
+}
+
+impl App {
+    pub(super) async fn catalog(
+        &self,
+        connection: ConnectionId,
+        source: &dyn Source,
+        listed: &[ListedTable],
+        wanted: &[&ListedTable],
+    ) -> Result<Catalog> {
+        let code_tables = self.organization.read(|db| db.code_tables(connection))?;
+        Catalog::load(source, listed, wanted, &code_tables).await
+    }
+}

@@ -1,0 +1,47 @@
+use tablekeep_cards::LinkFacts;
+use tablekeep_domain::{Card, ConnectionId, Edits, Result, Watch};
+use tablekeep_store::{Db, Organization, RunId, RunTableStatus};
+
+use super::reading::{Subject, edits_for};
+use crate::App;
+
+impl App {
+    /// Stores a table's new card or its failure, unless the table was erased meanwhile. Availability is never
+    /// touched. True if a list comparison has seen a newer structure than the card's, and has to be repeated.
+    pub(super) fn save(
+        &self,
+        db: &Db<'_, Organization>,
+        run: RunId,
+        connection: ConnectionId,
+        subject: &Subject,
+        result: Result<Card>,
+    ) -> Result<bool> {
+        let id = subject.table.id;
+        let status = if result.is_ok() { RunTableStatus::Done } else { RunTableStatus::Failed };
+        let (true, Some(before)) = (db.settle_table(run, id, status)?, db.table(id)?) else {
+            return Ok(false);
+        };
+        let mut after = before.clone();
+        match result {
+            Ok(mut card) => {
+                // Read again, since a column may have been flagged while the model was answering.
+                let stored = db.edits(id)?;
+                if stored != Edits::default() {
+                    let edits = edits_for(stored, db.card(id)?.as_ref(), &subject.live);
+                    card.enforce(&edits);
+                    db.put_edits(id, &edits)?;
+                }
+                db.put_card(id, &card, &LinkFacts::of(&before.name, &card))?;
+                db.count_analysis(connection)?;
+                after.analyzed_at = Some(self.now());
+                after.card_version += 1;
+                after.changes.clear();
+                after.failure = None;
+                after.watch = Watch::just_read(&subject.live, self.now());
+            }
+            Err(error) => after.failure = Some(error.to_string()),
+        }
+        db.update_table(&before, &after, self.now())?;
+        Ok(after.watch.structure != before.watch.structure)
+    }
+}

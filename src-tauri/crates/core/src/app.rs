@@ -1,0 +1,105 @@
+use std::fs::DirBuilder;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use tablekeep_domain::{Error, ErrorCode, Result};
+use tablekeep_store::{Organization, Personal, Store};
+
+use crate::connections::SourcePool;
+use crate::locks::Locks;
+use crate::scope::Scopes;
+use crate::{Clock, SystemClock};
+
+/// An open workspace. Clones share it.
+#[derive(Clone)]
+pub struct App(Arc<Workspace>);
+
+pub struct Workspace {
+    home: PathBuf,
+    clock: Arc<dyn Clock>,
+    pub(crate) organization: Store<Organization>,
+    pub(crate) personal: Store<Personal>,
+    pub(crate) locks: Locks,
+    pub(crate) sources: SourcePool,
+    pub(crate) scopes: Scopes,
+}
+
+impl Deref for App {
+    type Target = Workspace;
+
+    fn deref(&self) -> &Workspace {
+        &self.0
+    }
+}
+
+impl App {
+    /// `home`, else `TABLEKEEP_HOME`, else the platform's data folder.
+    pub fn locate_home(home: Option<PathBuf>) -> Result<PathBuf> {
+        let home = home
+            .or_else(|| std::env::var_os("TABLEKEEP_HOME").filter(|path| !path.is_empty()).map(PathBuf::from))
+            .or_else(|| {
+                Some(directories::ProjectDirs::from("", "", "Tablekeep")?.data_local_dir().to_owned())
+            })
+            .ok_or_else(|| {
+                Error::new(ErrorCode::Workspace, "This account has no data folder.")
+                    .remedy("Choose a workspace with --home or TABLEKEEP_HOME.")
+            })?;
+        std::path::absolute(&home).map_err(|error| Error::file("find", &home, error))
+    }
+
+    /// The workspace as a program opens it: on the system clock, with logging.
+    pub fn open_default(home: Option<PathBuf>) -> Result<Self> {
+        let app = Self::open(&Self::locate_home(home)?, Arc::new(SystemClock))?;
+        crate::logging::start(app.home());
+        Ok(app)
+    }
+
+    pub fn open(home: &Path, clock: Arc<dyn Clock>) -> Result<Self> {
+        create_private_folder(home)?;
+        let app = Self(Arc::new(Workspace {
+            home: home.to_owned(),
+            clock,
+            organization: Store::open(home)?,
+            personal: Store::open(home)?,
+            locks: Locks::new(home)?,
+            sources: SourcePool::default(),
+            scopes: Scopes::default(),
+        }));
+        // On a full disk these fail, and reading what is stored must still work. They are tried at every start.
+        let recovery = [app.recover_runs(), app.organization.finish_erasing(), app.personal.finish_erasing()];
+        for error in recovery.into_iter().filter_map(Result::err) {
+            tracing::warn!(code = ?error.code, "recovery postponed");
+        }
+        Ok(app)
+    }
+
+    /// Differs after any process has written to the workspace, or died in an analysis.
+    pub fn revision(&self) -> Result<i64> {
+        self.recover_runs()?;
+        Ok(self.organization.revision()? + self.personal.revision()?)
+    }
+
+    /// Says goodbye to the servers, which otherwise log an aborted session.
+    pub async fn close(&self) {
+        self.sources.close().await;
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    /// In whole seconds, as times are stored.
+    pub(crate) fn now(&self) -> Timestamp {
+        let now = self.clock.now();
+        Timestamp::from_second(now.as_second()).unwrap_or(now)
+    }
+}
+
+pub(crate) fn create_private_folder(path: &Path) -> Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path).map_err(|error| Error::file("create the folder", path, error))
+}

@@ -1,0 +1,146 @@
+//! Comparing what the account can read now with the stored tables.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use tablekeep_domain::{
+    Connection, Error, ErrorCode, ListedTable, Listing, Observations, Result, TableId, TableName,
+    TableRecord, TableState,
+};
+use tablekeep_sources::Source;
+use tablekeep_store::{Db, Organization};
+
+use super::Finding;
+use crate::App;
+
+/// A verified list, already applied to the stored tables.
+pub(crate) struct Listed {
+    pub(crate) source: Arc<dyn Source>,
+    pub(crate) tables: Vec<ListedTable>,
+    /// The stored record of each included table as the comparison left it, with its place in `tables`.
+    pub(crate) records: Vec<(TableRecord, usize)>,
+    pub(super) found: Vec<Finding>,
+}
+
+impl Listed {
+    /// A later finding about a table replaces the earlier one.
+    pub(super) fn note(&mut self, later: Vec<Finding>) {
+        let names: HashSet<&TableName> = later.iter().map(|finding| &finding.name).collect();
+        self.found.retain(|finding| !names.contains(&finding.name));
+        self.found.extend(later);
+    }
+}
+
+#[derive(Default)]
+struct Comparison {
+    records: Vec<(TableRecord, usize)>,
+    found: Vec<Finding>,
+    returned: HashSet<TableId>,
+}
+
+impl App {
+    /// The inner error says why the list could not be verified, in which case no table has changed.
+    pub(crate) async fn verify_list(&self, connection: &Connection) -> Result<Result<Listed>> {
+        if !connection.enabled {
+            let off =
+                Error::new(ErrorCode::Refused, format!("The connection \"{}\" is off.", connection.name));
+            return Ok(Err(off.remedy("Turn it on first.")));
+        }
+        // Held until the list is applied, or an older list could undo a newer one.
+        let in_order = self.locks.take(&format!("list-{}", connection.id)).await?;
+        let (source, listing) = match self.fetch_list(connection).await {
+            Ok(fetched) => fetched,
+            Err(reason) => {
+                self.organization.write(|db| db.mark_unverified(connection.id, &reason))?;
+                return Ok(Err(reason));
+            }
+        };
+        let comparison = self.organization.write(|db| {
+            let stored = db.connection(connection.id)?;
+            let unedited =
+                stored.is_some_and(|stored| stored.enabled && stored.settings == connection.settings);
+            unedited.then(|| compare(db, connection, &listing, self.now())).transpose()
+        })?;
+        drop(in_order);
+        let Some(Comparison { records, found, returned }) = comparison else {
+            let edited =
+                Error::new(ErrorCode::Conflict, "The connection was changed while its tables were listed.");
+            return Ok(Err(edited.remedy("Try again.")));
+        };
+        let mut listed = Listed { source, tables: listing.tables, records, found };
+        let found = self.check_values(connection, &listed, |table, _| returned.contains(&table.id)).await?;
+        listed.note(found);
+        Ok(Ok(listed))
+    }
+
+    async fn fetch_list(&self, connection: &Connection) -> Result<(Arc<dyn Source>, Listing)> {
+        let source = self.sources.of(connection).await?;
+        let listing = source.list().await?;
+        if listing.tables.is_empty() {
+            // A restart or a wrong account is far likelier than a database that lost every table.
+            return Err(Error::not_found("The database listed no table that this account can read.")
+                .remedy("Check the database's name, and that the account has SELECT on its tables."));
+        }
+        Ok((source, listing))
+    }
+}
+
+fn compare(
+    db: &Db<'_, Organization>,
+    connection: &Connection,
+    listing: &Listing,
+    now: Timestamp,
+) -> Result<Comparison> {
+    let options = &connection.settings.options;
+    let mut unseen: HashMap<&TableName, usize> =
+        listing.tables.iter().enumerate().map(|(place, table)| (&table.name, place)).collect();
+    let mut comparison = Comparison::default();
+    for before in db.tables(connection.id)? {
+        let place = unseen.remove(&before.name);
+        let included = options.includes(&before.name);
+        if place.is_none() && listing.undetermined.contains(&before.name) {
+            continue;
+        }
+        if !before.has_card() && (place.is_none() || !included) {
+            db.delete_table(before.id)?;
+            continue;
+        }
+        let mut after = TableRecord { available: place.is_some(), ..before.clone() };
+        let place = place.filter(|_| included);
+        if let Some(place) = place {
+            compare_structure(db, &mut after, &listing.tables[place])?;
+        }
+        if db.update_table(&before, &after, now)? && included {
+            comparison.found.push(Finding { name: after.name.clone(), state: after.settled_state() });
+        }
+        if after.available && !before.available {
+            comparison.returned.insert(after.id);
+        }
+        comparison.records.extend(place.map(|place| (after, place)));
+    }
+    let new = listing.tables.iter().enumerate().filter(|(_, table)| unseen.contains_key(&table.name));
+    for (place, table) in new.filter(|(_, table)| options.includes(&table.name)) {
+        let id = db.insert_table(connection.id, table, now)?;
+        comparison.records.extend(db.table(id)?.map(|record| (record, place)));
+        comparison.found.push(Finding { name: table.name.clone(), state: TableState::NotAnalyzed });
+    }
+    db.mark_verified(connection.id, now)?;
+    Ok(comparison)
+}
+
+fn compare_structure(db: &Db<'_, Organization>, table: &mut TableRecord, live: &ListedTable) -> Result<()> {
+    table.kind = live.kind;
+    let structure = live.structure_digest();
+    if structure == table.watch.structure {
+        return Ok(());
+    }
+    table.column_count = live.columns.len() as u32;
+    table.watch.structure = structure;
+    // Rewriting a table, or getting a column back, can bring new values without moving its counters.
+    table.watch.write_marker = None;
+    if let Some(baseline) = db.baseline(table.id)? {
+        table.changes = baseline.changes(live, &Observations::new(), &table.changes);
+    }
+    Ok(())
+}

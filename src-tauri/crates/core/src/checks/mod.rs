@@ -1,0 +1,102 @@
+//! Finding what changed. A check never starts an analysis and never calls a model.
+
+mod background;
+mod list;
+mod values;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use tablekeep_domain::{Connection, Error, Result, TableName, TableState};
+use ts_rs::TS;
+
+pub use self::background::BackgroundReport;
+pub(crate) use self::list::Listed;
+use crate::{App, ConnectionRow, TableRow};
+
+operations! { app;
+    compare_list(connection: String) -> ConnectionRow = app.compare_list(&connection).await;
+    check_now(connection: String) -> CheckOutcome = app.check(&connection, Depth::Full).await;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Skips the values of tables that were not written to.
+    Quick,
+    Full,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct CheckOutcome {
+    pub verified: bool,
+    /// Why the list could not be verified.
+    pub reason: Option<String>,
+    #[ts(type = "string | null")]
+    pub verified_at: Option<Timestamp>,
+    /// The tables whose state or change summary this check altered.
+    pub found: Vec<Finding>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Finding {
+    #[serde(flatten)]
+    pub name: TableName,
+    pub state: TableState,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CheckReport {
+    #[serde(flatten)]
+    pub outcome: CheckOutcome,
+    pub tables: Vec<TableRow>,
+}
+
+impl App {
+    /// Compares the list alone. The row says whether that could be done.
+    pub async fn compare_list(&self, name: &str) -> Result<ConnectionRow> {
+        let connection = self.connection(name)?;
+        let _verified_or_not = self.verify_list(&connection).await?;
+        self.connection_row(name)
+    }
+
+    pub async fn check(&self, name: &str, depth: Depth) -> Result<CheckOutcome> {
+        let id = self.connection(name)?.id;
+        let _one_at_a_time = self.locks.take(&check_lock(id)).await?;
+        self.check_holding_lock(&self.connection(name)?, depth).await
+    }
+
+    /// A check, and every table's state after it.
+    pub async fn check_and_report(&self, name: &str, depth: Depth) -> Result<CheckReport> {
+        Ok(CheckReport { outcome: self.check(name, depth).await?, tables: self.tables(name)? })
+    }
+
+    async fn check_holding_lock(&self, connection: &Connection, depth: Depth) -> Result<CheckOutcome> {
+        let result: Result<Vec<Finding>, Error> = match self.verify_list(connection).await? {
+            Ok(mut listed) => {
+                let (now, interval) = (self.now(), connection.settings.options.interval_seconds);
+                let found = self.check_values(connection, &listed, |table, live| {
+                    depth == Depth::Full || table.watch.is_due(live.write_marker.as_deref(), interval, now)
+                });
+                let found = found.await?;
+                listed.note(found);
+                Ok(listed.found)
+            }
+            Err(reason) => Err(reason),
+        };
+        let stored = self.organization.write(|db| {
+            db.mark_check_ended(connection.id, self.now(), result.is_ok())?;
+            db.connection(connection.id)
+        })?;
+        let summary = result.as_ref().map(Vec::len).map_err(|error| error.code);
+        tracing::info!(connection = connection.name, ?depth, found = ?summary, "checked");
+        Ok(CheckOutcome {
+            verified: result.is_ok(),
+            reason: result.as_ref().err().map(ToString::to_string),
+            verified_at: stored.and_then(|connection| connection.verified_at),
+            found: result.unwrap_or_default(),
+        })
+    }
+}
+
+fn check_lock(connection: tablekeep_domain::ConnectionId) -> String {
+    format!("check-{connection}")
+}

@@ -1,0 +1,116 @@
+//! Reading the code columns of tables that have cards, and comparing them with their baselines.
+
+use jiff::Timestamp;
+use tablekeep_cards::screen_value;
+use tablekeep_domain::{
+    Connection, ErrorCode, Extent, Ingredients, ListedTable, Observation, Observations, Result, TableRecord,
+    Watch, Watched,
+};
+use tablekeep_sources::{SetRequest, ValuesRead, ValuesRequest};
+
+use super::{Finding, Listed};
+use crate::App;
+
+/// How many new values of one column are read before it counts as overflowing.
+const MOST_NEW_VALUES: usize = 500;
+
+struct Subject<'a> {
+    table: &'a TableRecord,
+    live: &'a ListedTable,
+    baseline: Ingredients,
+    watched: Vec<Watched>,
+}
+
+impl App {
+    pub(super) async fn check_values(
+        &self,
+        connection: &Connection,
+        listed: &Listed,
+        is_due: impl Fn(&TableRecord, &ListedTable) -> bool,
+    ) -> Result<Vec<Finding>> {
+        let subjects = self.organization.read(|db| {
+            let mut subjects = Vec::new();
+            for (table, live) in listed.records.iter().map(|(table, place)| (table, &listed.tables[*place])) {
+                if table.has_card()
+                    && is_due(table, live)
+                    && let Some(baseline) = db.baseline(table.id)?
+                {
+                    subjects.push(Subject { table, live, watched: baseline.watched(live), baseline });
+                }
+            }
+            Ok(subjects)
+        })?;
+        if subjects.is_empty() {
+            return Ok(Vec::new());
+        }
+        let requests: Vec<_> =
+            subjects.iter().filter(|subject| !subject.watched.is_empty()).map(request).collect();
+        let mut reads = listed.source.read_values(&requests).await.into_iter();
+        let now = self.now();
+        self.organization.write(|db| {
+            let mut found = Vec::new();
+            for subject in &subjects {
+                let read = if subject.watched.is_empty() { None } else { reads.next() };
+                // An analysis, an edit or a newer list may have overtaken this read.
+                let Some(before) = db.table(subject.table.id)?.filter(|current| {
+                    current.available
+                        && current.card_version == subject.table.card_version
+                        && current.watch.structure == subject.table.watch.structure
+                }) else {
+                    continue;
+                };
+                let after = subject.apply(&before, read.unwrap_or_else(|| Ok(ValuesRead::default())), now);
+                if db.update_table(&before, &after, now)? {
+                    found.push(Finding { state: after.settled_state(), name: after.name });
+                }
+            }
+            tracing::info!(connection = connection.name, tables = requests.len(), "read code values");
+            Ok(found)
+        })
+    }
+}
+
+fn request<'a>(subject: &Subject<'a>) -> ValuesRequest<'a> {
+    let set = |watched: &Watched| SetRequest {
+        columns: watched.grouped_by.iter().chain([&watched.column]).cloned().collect(),
+        limit: watched.known_values + MOST_NEW_VALUES,
+    };
+    ValuesRequest { table: subject.live, sets: subject.watched.iter().map(set).collect() }
+}
+
+impl Subject<'_> {
+    fn apply(&self, before: &TableRecord, read: Result<ValuesRead>, now: Timestamp) -> TableRecord {
+        let mut after = before.clone();
+        match read {
+            Ok(read) => {
+                after.changes = self.baseline.changes(self.live, &self.observations(read), &before.changes);
+                after.watch = Watch::just_read(self.live, now);
+            }
+            Err(error) => {
+                if error.code == ErrorCode::Timeout {
+                    after.watch.timeouts += 1;
+                    after.watch.timed_out_at = Some(now);
+                }
+                after.watch.values_not_checked = Some(error.message);
+            }
+        }
+        after
+    }
+
+    fn observations(&self, read: ValuesRead) -> Observations {
+        let screened = |value: String| screen_value(&value).into_owned();
+        let observe = |(watched, set): (&Watched, tablekeep_sources::SetRead)| {
+            let extent = match (set.overflowed, read.scanned_rows) {
+                (true, _) => Extent::Overflowed,
+                (false, Some(_)) => Extent::EveryRow,
+                (false, None) => Extent::SomeRows,
+            };
+            let values = set.values.into_iter().filter_map(|(mut cells, _)| {
+                let value = screened(cells.pop()??);
+                Some((cells.pop().flatten().map(screened), value))
+            });
+            (watched.column.clone(), Observation { values: values.collect(), extent })
+        };
+        self.watched.iter().zip(read.sets).map(observe).collect()
+    }
+}

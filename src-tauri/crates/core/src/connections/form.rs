@@ -1,0 +1,166 @@
+//! A connection's settings as someone enters them.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use secrecy::ExposeSecret;
+use serde::{Deserialize, Serialize};
+use tablekeep_domain::{
+    Address, ConnectionOptions, ConnectionSettings, Engine, Error, Result, SecretPlace, SshAuth, Tls,
+};
+use tablekeep_sources::{Credentials, Source};
+use ts_rs::TS;
+
+use crate::SecretInput;
+use crate::secrets::PendingSecret;
+
+const LONGEST_NAME: usize = 100;
+const DAY: u32 = 24 * 60 * 60;
+
+#[derive(Clone, Debug, Deserialize, TS)]
+pub struct ConnectionForm {
+    pub address: Address,
+    pub options: ConnectionOptions,
+    pub password: SecretInput,
+    pub ssh_secret: SecretInput,
+}
+
+impl ConnectionForm {
+    pub fn from_url(url: &str) -> Result<Self> {
+        let (address, password) = tablekeep_sources::parse_url(url)?;
+        let password = password.map_or(SecretInput::Keep, |value| SecretInput::Value { value });
+        Ok(Self { address, options: ConnectionOptions::default(), password, ssh_secret: SecretInput::Keep })
+    }
+
+    /// The same form at another URL. What a URL does not say, such as the tunnel, stays as it was.
+    pub fn moved_to(self, url: &str) -> Result<Self> {
+        let Self { address, password, .. } = Self::from_url(url)?;
+        let tls = if address.tls == Tls::default() && address.host == self.address.host {
+            self.address.tls
+        } else {
+            address.tls
+        };
+        Ok(Self { address: Address { tls, ssh: self.address.ssh, ..address }, password, ..self })
+    }
+
+    /// A form that changes nothing.
+    pub fn from_settings(settings: ConnectionSettings) -> Self {
+        let ConnectionSettings { address, options, .. } = settings;
+        Self { address, options, password: SecretInput::Keep, ssh_secret: SecretInput::Keep }
+    }
+}
+
+/// The password stays out of the reply: the form sends the URL back as an `in_url` secret.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ParsedUrl {
+    pub address: Address,
+    pub has_password: bool,
+}
+
+impl ParsedUrl {
+    pub(super) fn new(url: &str) -> Result<Self> {
+        let (address, password) = tablekeep_sources::parse_url(url)?;
+        Ok(Self {
+            address,
+            has_password: password.is_some_and(|password| !password.expose_secret().is_empty()),
+        })
+    }
+}
+
+/// A checked form, of which nothing is stored yet.
+pub(super) struct Draft {
+    pub(super) settings: ConnectionSettings,
+    password: PendingSecret,
+    ssh_secret: PendingSecret,
+}
+
+impl Draft {
+    pub(super) fn new(form: ConnectionForm, stored: Option<&ConnectionSettings>) -> Result<Self> {
+        let ConnectionForm { address, options, password, ssh_secret } = form;
+        let (address, options) = (tidy_address(address)?, tidy_options(options)?);
+        let unless = |unused, input| if unused { SecretInput::None } else { input };
+        let password = PendingSecret::new(
+            unless(address.engine == Engine::Sqlite, password),
+            stored.map_or(&SecretPlace::None, |stored| &stored.password),
+        )?;
+        let ssh_secret = PendingSecret::new(
+            unless(address.ssh.is_none(), ssh_secret),
+            stored.map_or(&SecretPlace::None, |stored| &stored.ssh_secret),
+        )?;
+        let settings = ConnectionSettings {
+            address,
+            options,
+            password: password.place.clone(),
+            ssh_secret: ssh_secret.place.clone(),
+        };
+        Ok(Self { settings, password, ssh_secret })
+    }
+
+    pub(super) fn secrets(&self) -> [&PendingSecret; 2] {
+        [&self.password, &self.ssh_secret]
+    }
+
+    pub(super) async fn open(&self) -> Result<Arc<dyn Source>> {
+        let credentials = Credentials {
+            password: self.password.value().await?,
+            ssh_secret: self.ssh_secret.value().await?,
+        };
+        tablekeep_sources::open(&self.settings.address, &self.settings.options, credentials)
+    }
+}
+
+/// For connections and roles, whose names stand in `NAME/PATTERN` and on command lines.
+pub fn check_name<'a>(kind: &str, name: &'a str) -> Result<&'a str> {
+    let name = name.trim();
+    let forbidden = |c: char| c.is_control() || matches!(c, '/' | '*');
+    if (1..=LONGEST_NAME).contains(&name.chars().count()) && !name.contains(forbidden) {
+        return Ok(name);
+    }
+    // The text is not repeated: with the arguments swapped, it is a URL with a password in it.
+    Err(Error::invalid(format!("That cannot be the name of a {kind}."))
+        .remedy(format!("Use 1 to {LONGEST_NAME} characters, with no / or *.")))
+}
+
+fn tidy_address(mut address: Address) -> Result<Address> {
+    address.host = address.host.trim().to_owned();
+    // Stored paths must mean the same from any working folder.
+    let absolute =
+        |path: &std::path::Path| std::path::absolute(path).map_err(|error| Error::file("find", path, error));
+    if address.engine == Engine::Sqlite {
+        if address.database.trim().is_empty() {
+            return Err(Error::invalid("No SQLite file is named.").remedy("Choose the database's file."));
+        }
+        address.database = absolute(address.database.as_ref())?.to_string_lossy().into_owned();
+    } else if address.host.is_empty() {
+        return Err(Error::invalid("No host is named.").remedy("Enter the server's name or address."));
+    }
+    let mut paths = vec![&mut address.tls.ca_file, &mut address.tls.client_cert, &mut address.tls.client_key];
+    let mut key_file = None;
+    if let Some(ssh) = &mut address.ssh {
+        paths.push(&mut ssh.known_hosts);
+        if let SshAuth::Key { file } = &mut ssh.auth {
+            key_file = Some(file);
+        }
+    }
+    for path in paths.into_iter().flatten().chain(key_file) {
+        *path = absolute(path)?;
+    }
+    Ok(address)
+}
+
+fn tidy_options(mut options: ConnectionOptions) -> Result<ConnectionOptions> {
+    let within =
+        |what: &str, seconds: u32, range: RangeInclusive<u32>, most: &str| match range.contains(&seconds) {
+            true => Ok(()),
+            false => Err(Error::invalid(format!("The {what} is out of range."))
+                .remedy(format!("Use 1 second to {most}."))),
+        };
+    within("check interval", options.interval_seconds, 1..=366 * DAY, "a year")?;
+    within("connect timeout", options.connect_timeout_seconds, 1..=600, "10 minutes")?;
+    within("statement timeout", options.statement_timeout_seconds, 1..=DAY, "a day")?;
+    for patterns in [&mut options.include, &mut options.exclude] {
+        patterns.retain(|pattern| !pattern.0.trim().is_empty());
+    }
+    options.time_zone = options.time_zone.map(|zone| zone.trim().to_owned()).filter(|zone| !zone.is_empty());
+    Ok(options)
+}

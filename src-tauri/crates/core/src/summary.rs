@@ -1,0 +1,100 @@
+//! A short account of a whole database. It is never rebuilt unasked.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use tablekeep_domain::{Error, ErrorCode, Result, UsableTable};
+use tablekeep_model::{TableBrief, Usage};
+use tablekeep_store::{Db, Organization, StoredSummary};
+use ts_rs::TS;
+
+use crate::App;
+use crate::scope::Scope;
+use crate::tables::readable_card;
+
+operations! { app;
+    summary(connection: String) -> Summary = app.summary(&connection);
+    rebuild_summary(connection: String) -> Summary = app.rebuild_summary(&connection).await;
+}
+
+#[derive(Clone, Debug, Default, Serialize, TS)]
+pub struct Summary {
+    /// Empty until it is first built, and after a table that it drew on was erased.
+    pub text: String,
+    pub stale: bool,
+    #[ts(type = "string | null")]
+    pub built_at: Option<Timestamp>,
+    /// It drew on a table that is not usable now, so models do not get it.
+    pub withheld: bool,
+    /// What a rebuild just cost.
+    pub tokens: Option<Usage>,
+}
+
+/// `withheld` is as it applies to this scope's asker.
+pub(crate) fn summary_for(db: &Db<'_, Organization>, scope: &Scope) -> Result<Summary> {
+    let Some(stored) = db.summary(scope.connection.id)? else { return Ok(Summary::default()) };
+    Ok(Summary {
+        stale: stored.text.is_empty() || stored.analyses != db.analyses(scope.connection.id)?,
+        built_at: Some(stored.built_at),
+        withheld: stored.drew_on.iter().any(|&table| scope.table(table).is_none()),
+        text: stored.text,
+        tokens: None,
+    })
+}
+
+impl App {
+    pub fn summary(&self, connection: &str) -> Result<Summary> {
+        let scope = self.scope(connection, None)?;
+        self.organization.read(|db| summary_for(db, &scope))
+    }
+
+    pub async fn rebuild_summary(&self, connection: &str) -> Result<Summary> {
+        let id = self.connection(connection)?.id;
+        // Counted first, so that an analysis that lands in between leaves the summary stale.
+        let analyses = self.organization.read(|db| db.analyses(id))?;
+        let scope = self.scope(connection, None)?;
+        let briefs: Vec<TableBrief> = self.organization.read(|db| {
+            scope.tables.iter().filter_map(|table| brief(db, &scope, table).transpose()).collect()
+        })?;
+        if briefs.is_empty() {
+            return Err(Error::new(ErrorCode::Refused, "There are no usable cards to summarize.")
+                .remedy("Turn the connection on and analyze its tables first."));
+        }
+        let engine = scope.connection.settings.address.engine;
+        let (tokens, text) = match self.model().await? {
+            Some(model) => {
+                let (language, parallel) = (&model.settings.language, model.settings.parallel as usize);
+                let (usage, text) =
+                    tablekeep_model::summarize(&*model.client, engine, &briefs, language, parallel).await;
+                (Some(usage), text?)
+            }
+            None => (None, tablekeep_model::plain_summary(engine, &briefs)),
+        };
+        self.organization.write(|db| {
+            for table in &scope.tables {
+                if !db.table(table.id)?.is_some_and(|current| current.has_card()) {
+                    return Err(Error::new(
+                        ErrorCode::Conflict,
+                        "A card was erased while the summary was being built.",
+                    )
+                    .remedy("Rebuild it again."));
+                }
+            }
+            let drew_on = scope.tables.iter().map(|table| table.id).collect();
+            db.put_summary(id, &StoredSummary { text, built_at: self.now(), analyses, drew_on })
+        })?;
+        Ok(Summary { tokens, ..self.summary(connection)? })
+    }
+}
+
+fn brief(db: &Db<'_, Organization>, scope: &Scope, table: &UsableTable) -> Result<Option<TableBrief>> {
+    let Some(card) = readable_card(db, table)? else { return Ok(None) };
+    let joins = db.joins_from(table.id)?.into_iter().filter(|(target, _)| scope.table(*target).is_some());
+    Ok(Some(TableBrief {
+        name: table.name.clone(),
+        rows: card.rows.map(|rows| rows.count),
+        about: db.edits(table.id)?.description.or(card.meaning).or(card.comment),
+        code_table: card.code_table.is_some(),
+        columns: card.columns.into_iter().map(|column| column.name).collect(),
+        joins_to: joins.map(|(_, join)| join.target).collect(),
+    }))
+}

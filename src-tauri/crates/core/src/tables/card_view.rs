@@ -1,0 +1,98 @@
+//! Assembling a card for one reader, from the stored parts as they are now.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use tablekeep_domain::{Card, CardView, Join, Result, TableId, TableRecord};
+use tablekeep_store::{Db, Organization};
+
+use crate::scope::Scope;
+
+/// The stored card, less the values of columns that were dropped or revoked since. They stay stored, so that
+/// a short change of grants costs nothing.
+pub(crate) fn readable_card(db: &Db<'_, Organization>, table: &TableRecord) -> Result<Option<Card>> {
+    let mut card = db.card(table.id)?;
+    if let Some(card) = &mut card {
+        table.removed_columns().for_each(|column| card.withdraw_values(column));
+    }
+    Ok(card)
+}
+
+/// Other tables are named only where `scope` can use them. Whether it can use this one is the caller's concern.
+pub(crate) fn card_view(
+    db: &Db<'_, Organization>,
+    scope: &Scope,
+    table: &TableRecord,
+) -> Result<Option<CardView>> {
+    let (Some(analyzed_at), Some(mut card)) = (table.analyzed_at, readable_card(db, table)?) else {
+        return Ok(None);
+    };
+    let mut joins = Vec::new();
+    let mut code_tables: HashMap<TableId, Option<Card>> = HashMap::new();
+    for (target, mut join) in db.joins_from(table.id)? {
+        let Some(target) = scope.table(target).filter(|target| still_joins(&join, table, target)) else {
+            continue;
+        };
+        if join.labels.is_some() {
+            let code_table = match code_tables.entry(target.id) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => entry.insert(readable_card(db, target)?),
+            };
+            if code_table.as_ref().and_then(|code_table| copy_labels(code_table, &join, &mut card)).is_none()
+            {
+                // Without its group, a guessed join into a grouped code table would multiply rows.
+                if join.labels.take().is_some_and(|labels| labels.group.is_some()) {
+                    continue;
+                }
+            }
+        }
+        joins.push(join);
+    }
+    let referenced_by = db.joins_to(table.id)?.into_iter().filter_map(|(source, mut join)| {
+        if card.code_table.is_none() {
+            join.labels = None;
+        }
+        scope.table(source).filter(|source| still_joins(&join, source, table)).map(|_| join)
+    });
+    let values_were_checked = table.watch.values_not_checked.is_none() && table.available;
+    Ok(Some(CardView {
+        engine: scope.connection.settings.address.engine,
+        name: table.name.clone(),
+        edits: db.edits(table.id)?,
+        changes: table.changes.clone(),
+        analyzed_at,
+        checked_at: table
+            .watch
+            .values_read_at
+            .max(scope.connection.checked_at.filter(|_| values_were_checked)),
+        joins,
+        referenced_by: referenced_by.collect(),
+        notes: db.notes(table.id)?,
+        terms: Vec::new(),
+        card,
+    }))
+}
+
+fn still_joins(join: &Join, source: &TableRecord, target: &TableRecord) -> bool {
+    let lost = |table: &TableRecord, columns: &[String]| {
+        table.removed_columns().any(|gone| columns.iter().any(|column| column == gone))
+    };
+    !lost(source, &join.columns) && !lost(target, &join.target_columns)
+}
+
+/// `None` if the code table no longer has labels to give.
+fn copy_labels(code_table: &Card, join: &Join, card: &mut Card) -> Option<()> {
+    let keys = code_table.column(&code_table.code_table.as_ref()?.code)?.values.codes.as_ref()?;
+    let group = join.labels.as_ref()?.group.as_ref().map(|(_, group)| group);
+    let mut labels: HashMap<&str, Option<&String>> = HashMap::new();
+    for key in keys.values.iter().filter(|key| group.is_none() || key.group.as_ref() == group) {
+        // A code that several groups share has no one label.
+        labels.entry(&key.value).and_modify(|label| *label = None).or_insert(key.label.as_ref());
+    }
+    let codes =
+        card.column_mut(join.columns.last()?)?.values.codes.iter_mut().flat_map(|set| &mut set.values);
+    for code in codes.filter(|code| code.label.is_none()) {
+        code.label = labels.get(code.value.as_str()).copied().flatten().cloned();
+    }
+    Some(())
+}

@@ -1,0 +1,170 @@
+//! An administrator's descriptions and column flags.
+
+use serde::Serialize;
+use tablekeep_cards::LinkFacts;
+use tablekeep_domain::{
+    Card, Change, ColumnEdit, Connection, Edits, Error, ErrorCode, Result, TableId, TableRecord, Withheld,
+    listed,
+};
+use tablekeep_store::{Db, Organization};
+use ts_rs::TS;
+
+use super::{TableRef, table_gone};
+use crate::App;
+
+const LONGEST_DESCRIPTION: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+pub struct EditOutcome {
+    /// The flags ask for values that only another analysis can read.
+    pub needs_analysis: bool,
+}
+
+impl App {
+    pub fn describe_table(
+        &self,
+        connection: &str,
+        table: &TableRef,
+        description: Option<String>,
+    ) -> Result<()> {
+        let table = table.find(&self.stored_tables(connection)?.1)?.id;
+        let description = tidy(description)?;
+        self.organization.write(|db| {
+            db.table(table)?.ok_or_else(table_gone)?;
+            db.put_edits(table, &Edits { description, ..db.edits(table)? })
+        })
+    }
+
+    /// Flagging a column as personal erases its stored values. A column can be flagged before its first analysis.
+    pub async fn edit_column(
+        &self,
+        connection: &str,
+        table: &TableRef,
+        column: &str,
+        change: impl FnOnce(&mut ColumnEdit),
+    ) -> Result<EditOutcome> {
+        let (connection, tables) = self.stored_tables(connection)?;
+        let table = table.find(&tables)?;
+        let column = self.column_named(&connection, table, column).await?;
+        let before = self.organization.read(|db| db.edits(table.id))?.column(&column).clone();
+        let mut edit = before.clone();
+        change(&mut edit);
+        edit.description = tidy(edit.description)?;
+        // Taking back "not personal" hides the column again until analysis has had its say.
+        let hides = before.personal != edit.personal
+            && (edit.personal == Some(true) || before.personal == Some(false));
+        let write = |db: &Db<'_, Organization>| {
+            let mut edits = db.edits(table.id)?;
+            edits.columns.insert(column.clone(), edit.clone());
+            edits.columns.retain(|_, edit| *edit != ColumnEdit::default());
+            db.table(table.id)?.ok_or_else(table_gone)?;
+            db.put_edits(table.id, &edits)?;
+            if hides {
+                edits.columns.entry(column.clone()).or_default().personal = Some(true);
+            }
+            self.enforce_flags(db, &connection, table.id, &edits)
+        };
+        let card = match hides {
+            true => self.erase_values(&connection, std::slice::from_ref(table), write)?,
+            false => self.organization.write(write)?,
+        };
+        let needs_analysis = card.as_ref().and_then(|card| card.column(&column)).is_some_and(|on_card| {
+            let wants_codes = edit.code == Some(true) && on_card.values.codes.is_none();
+            let wants_values = edit.personal == Some(false) && on_card.values == Default::default();
+            let undecided = (before.personal.is_some() && edit.personal.is_none())
+                || (before.code.is_some() && edit.code.is_none());
+            (wants_codes && on_card.withheld != Some(Withheld::Personal)) || wants_values || undecided
+        });
+        Ok(EditOutcome { needs_analysis })
+    }
+
+    /// Takes off the card, its changes and its history whatever the flags forbid.
+    fn enforce_flags(
+        &self,
+        db: &Db<'_, Organization>,
+        connection: &Connection,
+        table: TableId,
+        edits: &Edits,
+    ) -> Result<Option<Card>> {
+        let before = db.table(table)?.ok_or_else(table_gone)?;
+        let Some(stored) = db.card(table)? else { return Ok(None) };
+        let mut card = stored.clone();
+        card.enforce(edits);
+        if card == stored {
+            return Ok(Some(card));
+        }
+        let mut lost_codes: Vec<String> = (stored.columns.iter().zip(&card.columns))
+            .filter(|(old, new)| old.values.codes != new.values.codes && new.values.codes.is_none())
+            .map(|(_, column)| column.name.clone())
+            .collect();
+        let mut personal: Vec<String> = edits
+            .columns
+            .iter()
+            .filter(|(_, edit)| edit.personal == Some(true))
+            .map(|(name, _)| name.clone())
+            .collect();
+        personal.extend(lost_codes.iter().filter(|_| stored.code_table != card.code_table).cloned());
+        let mut after = TableRecord { card_version: before.card_version + 1, ..before.clone() };
+        drop_values(&mut after.changes, &mut lost_codes);
+        db.put_card(table, &card, &LinkFacts::of(&before.name, &card))?;
+        db.update_table(&before, &after, self.now())?;
+        db.redact_history(table, |changes| drop_values(changes, &mut personal))?;
+        if card.meaning != stored.meaning {
+            db.empty_summary_drawing_on(&[table])?;
+        }
+        crate::analysis::relink(db, connection.id)?;
+        Ok(Some(card))
+    }
+
+    /// The name that edits are kept under: the card's for a column on the card, otherwise the live one.
+    async fn column_named(
+        &self,
+        connection: &Connection,
+        table: &TableRecord,
+        typed: &str,
+    ) -> Result<String> {
+        let mut names: Vec<(String, String)> = Vec::new();
+        if let Some(card) = self.organization.read(|db| db.card(table.id))? {
+            names.extend(card.columns.into_iter().map(|column| (column.name.clone(), column.name)));
+            names.extend(table.changes.iter().filter_map(|change| match change {
+                Change::ColumnAdded { column, .. } => Some((column.clone(), column.clone())),
+                Change::ColumnRenamed { column, from } => Some((column.clone(), from.clone())),
+                _ => None,
+            }));
+        } else {
+            let live =
+                self.sources.of(connection).await?.list_only(std::slice::from_ref(&table.name)).await?;
+            let columns = live.tables.into_iter().flat_map(|table| table.columns);
+            names.extend(columns.map(|column| (column.name.clone(), column.name)));
+        }
+        let exact = names.iter().find(|(name, _)| name == typed);
+        let mut alike = names.iter().filter(|(name, _)| name.to_lowercase() == typed.to_lowercase());
+        let found = exact.or(alike.next().filter(|_| alike.next().is_none()));
+        found.map(|(_, kept_under)| kept_under.clone()).ok_or_else(|| {
+            let names: Vec<&str> = names.iter().map(|(name, _)| name.as_str()).collect();
+            Error::not_found(format!("{} has no column named \"{typed}\".", table.name))
+                .remedy(format!("Choose one of: {}.", listed(&names, 50)))
+        })
+    }
+}
+
+/// Removes the value changes of these columns, and adds to them any other name that the changes give them.
+fn drop_values(changes: &mut Vec<Change>, columns: &mut Vec<String>) {
+    for change in changes.iter() {
+        if let Change::ColumnRenamed { column, from } = change
+            && (columns.contains(column) != columns.contains(from))
+        {
+            columns.extend([column.clone(), from.clone()]);
+        }
+    }
+    changes.retain(|change| change.values().is_none_or(|values| !columns.contains(&values.column)));
+}
+
+fn tidy(description: Option<String>) -> Result<Option<String>> {
+    let description = description.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
+    if description.as_ref().is_some_and(|text| text.chars().count() > LONGEST_DESCRIPTION) {
+        return Err(Error::new(ErrorCode::TooLarge, "That description is too long.")
+            .remedy(format!("Keep it within {LONGEST_DESCRIPTION} characters.")));
+    }
+    Ok(description)
+}

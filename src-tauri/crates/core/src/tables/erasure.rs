@@ -1,0 +1,93 @@
+//! Cleanup and reset, after which a table's values are in no byte of the workspace.
+
+use tablekeep_domain::{Connection, Error, ErrorCode, Result, TableName, TableRecord, Watch};
+use tablekeep_store::{Db, Organization};
+
+use super::TableRef;
+use crate::App;
+
+impl App {
+    /// Removes the chosen unavailable tables, or all of them, and returns their names.
+    pub async fn cleanup(&self, connection: &str, chosen: &[TableRef]) -> Result<Vec<TableName>> {
+        // A table that is back must not be removed. If the list cannot be had, the stored states decide.
+        self.compare_list(connection).await?;
+        let (connection, tables) = self.stored_tables(connection)?;
+        let doomed: Vec<TableRecord> = if chosen.is_empty() {
+            let included = |table: &TableRecord| connection.settings.options.includes(&table.name);
+            tables.into_iter().filter(|table| !table.available && included(table)).collect()
+        } else {
+            TableRef::find_all(chosen, &tables)?.into_iter().cloned().collect()
+        };
+        if let Some(table) = doomed.iter().find(|table| table.available) {
+            let message = format!("{} is available, so nothing was cleaned up.", table.name);
+            return Err(
+                Error::new(ErrorCode::Refused, message).remedy("To erase its card all the same, reset it.")
+            );
+        }
+        self.erase_cards(&connection, &doomed, |current| !current.available)
+    }
+
+    /// Returns the tables to Not analyzed. Column flags stay, or the next analysis would store what they forbid.
+    pub fn reset(&self, connection: &str, chosen: &[TableRef]) -> Result<Vec<TableName>> {
+        let (connection, tables) = self.stored_tables(connection)?;
+        let doomed: Vec<TableRecord> = TableRef::find_all(chosen, &tables)?.into_iter().cloned().collect();
+        self.erase_cards(&connection, &doomed, |_| true)
+    }
+
+    fn erase_cards(
+        &self,
+        connection: &Connection,
+        tables: &[TableRecord],
+        still_applies: impl Fn(&TableRecord) -> bool,
+    ) -> Result<Vec<TableName>> {
+        if tables.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.erase_values(connection, tables, |db| {
+            let (mut ids, mut names) = (Vec::new(), Vec::new());
+            for table in tables {
+                if let Some(current) = db.table(table.id)?.filter(&still_applies) {
+                    self.erase_card(db, &current)?;
+                    ids.push(current.id);
+                    names.push(current.name);
+                }
+            }
+            db.empty_summary_drawing_on(&ids)?;
+            tracing::info!(connection = connection.name, tables = ids.len(), "erased cards");
+            Ok(names)
+        })
+    }
+
+    fn erase_card(&self, db: &Db<'_, Organization>, table: &TableRecord) -> Result<()> {
+        let mut flags = db.edits(table.id)?;
+        db.redact_history(table.id, Vec::clear)?;
+        db.leave_runs(table.id)?;
+        db.delete_card(table.id)?;
+        if !table.available {
+            return db.delete_table(table.id);
+        }
+        flags.description = None;
+        flags.columns.values_mut().for_each(|edit| edit.description = None);
+        db.put_edits(table.id, &flags)?;
+        let blank = TableRecord {
+            analyzed_at: None,
+            card_version: table.card_version + 1,
+            changes: Vec::new(),
+            failure: None,
+            watch: Watch { structure: table.watch.structure, ..Watch::default() },
+            ..table.clone()
+        };
+        db.update_table(table, &blank, self.now()).map(drop)
+    }
+
+    /// The one way to erase values of these tables: it drops every copy that other features hold, runs
+    /// `write`, and rewrites the files.
+    pub(crate) fn erase_values<T>(
+        &self,
+        _connection: &Connection,
+        _tables: &[TableRecord],
+        write: impl FnOnce(&Db<'_, Organization>) -> Result<T>,
+    ) -> Result<T> {
+        self.organization.erase(write)
+    }
+}

@@ -1,0 +1,199 @@
+//! What is stored about a connection's tables. Reading it needs no database or network.
+
+mod card_view;
+mod edits;
+mod erasure;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tablekeep_domain::{
+    CardView, Change, ColumnEdit, Connection, Edits, Error, Result, TableId, TableKind, TableName,
+    TableRecord, TableState, change_summary, resolve_table,
+};
+use ts_rs::TS;
+
+pub(crate) use self::card_view::{card_view, readable_card};
+pub use self::edits::EditOutcome;
+use crate::App;
+use crate::connections::connection_named;
+
+operations! { app;
+    tables(connection: String) -> Vec<TableRow> = app.tables(&connection);
+    table_detail(connection: String, table: TableRef) -> TableDetail = app.table_detail(&connection, &table);
+    history(connection: String) -> Vec<HistoryRow> = app.history(&connection);
+    describe_table(connection: String, table: TableRef, description: Option<String>) -> () =
+        app.describe_table(&connection, &table, description);
+    edit_column(connection: String, table: TableRef, column: String, edit: ColumnEdit) -> EditOutcome =
+        app.edit_column(&connection, &table, &column, |stored| *stored = edit).await;
+    cleanup(connection: String, tables: Vec<TableRef>) -> Vec<TableName> = app.cleanup(&connection, &tables).await;
+    reset(connection: String, tables: Vec<TableRef>) -> Vec<TableName> = app.reset(&connection, &tables);
+}
+
+/// A table by its id, or as a person typed it.
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(untagged)]
+pub enum TableRef {
+    Id(TableId),
+    Typed(String),
+}
+
+impl From<&str> for TableRef {
+    fn from(typed: &str) -> Self {
+        Self::Typed(typed.to_owned())
+    }
+}
+
+impl TableRef {
+    pub(crate) fn find<'a>(&self, tables: &'a [TableRecord]) -> Result<&'a TableRecord> {
+        match self {
+            Self::Typed(typed) => resolve_table(typed, tables, |table| &table.name),
+            Self::Id(id) => tables.iter().find(|table| table.id == *id).ok_or_else(table_gone),
+        }
+    }
+
+    /// Each table once, in the order first given.
+    pub(crate) fn find_all<'a>(chosen: &[Self], tables: &'a [TableRecord]) -> Result<Vec<&'a TableRecord>> {
+        let by_id: std::collections::HashMap<TableId, &TableRecord> =
+            tables.iter().map(|table| (table.id, table)).collect();
+        let find = |chosen: &Self| match chosen {
+            Self::Id(id) => by_id.get(id).copied().ok_or_else(table_gone),
+            Self::Typed(_) => chosen.find(tables),
+        };
+        let mut found = chosen.iter().map(find).collect::<Result<Vec<_>>>()?;
+        let mut seen = std::collections::HashSet::new();
+        found.retain(|table| seen.insert(table.id));
+        Ok(found)
+    }
+}
+
+pub(crate) fn table_gone() -> Error {
+    Error::not_found("That table is no longer in the list.")
+}
+
+/// What a model may be told of a table's state.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct TableSummary {
+    #[serde(flatten)]
+    pub name: TableName,
+    pub state: TableState,
+    #[ts(type = "string | null")]
+    pub analyzed_at: Option<Timestamp>,
+    pub change_summary: Option<String>,
+    pub changes: Vec<Change>,
+}
+
+impl From<&TableRecord> for TableSummary {
+    fn from(table: &TableRecord) -> Self {
+        Self {
+            name: table.name.clone(),
+            state: table.state(),
+            analyzed_at: table.analyzed_at,
+            change_summary: change_summary(&table.changes),
+            changes: table.changes.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct TableRow {
+    pub id: TableId,
+    #[serde(flatten)]
+    pub summary: TableSummary,
+    pub kind: TableKind,
+    pub column_count: u32,
+    /// False when the connection's patterns leave it out: it keeps its card, and is not usable.
+    pub included: bool,
+    /// Why the last analysis failed.
+    pub failure: Option<String>,
+    /// Why the last check could not read its values.
+    pub values_not_checked: Option<String>,
+}
+
+impl TableRow {
+    pub(crate) fn new(table: &TableRecord, connection: &Connection) -> Self {
+        Self {
+            id: table.id,
+            summary: table.into(),
+            kind: table.kind,
+            column_count: table.column_count,
+            included: connection.settings.options.includes(&table.name),
+            failure: table.failure.clone(),
+            values_not_checked: table.watch.values_not_checked.clone().filter(|_| table.available),
+        }
+    }
+
+    pub fn needs_action(&self) -> bool {
+        self.included && self.summary.state.needs_action()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct TableDetail {
+    pub row: TableRow,
+    pub edits: Edits,
+    /// Absent until the table is analyzed.
+    pub view: Option<CardView>,
+    /// Exactly what a model gets. Absent while the table is not usable.
+    pub text: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct HistoryRow {
+    pub id: i64,
+    #[ts(type = "string")]
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub name: TableName,
+    pub state: TableState,
+    pub change_summary: Option<String>,
+    pub changes: Vec<Change>,
+}
+
+impl App {
+    pub(crate) fn stored_tables(&self, connection: &str) -> Result<(Connection, Vec<TableRecord>)> {
+        self.organization.read(|db| {
+            let connection = connection_named(db, connection)?;
+            let tables = db.tables(connection.id)?;
+            Ok((connection, tables))
+        })
+    }
+
+    pub fn tables(&self, connection: &str) -> Result<Vec<TableRow>> {
+        let (connection, tables) = self.stored_tables(connection)?;
+        Ok(tables.iter().map(|table| TableRow::new(table, &connection)).collect())
+    }
+
+    /// The administrator's view, which includes tables that a model cannot use.
+    pub fn table_detail(&self, connection: &str, table: &TableRef) -> Result<TableDetail> {
+        let scope = self.scope(connection, None)?;
+        self.organization.read(|db| {
+            let table = match table {
+                TableRef::Id(id) => db.table(*id)?.ok_or_else(table_gone)?,
+                TableRef::Typed(_) => table.find(&db.tables(scope.connection.id)?)?.clone(),
+            };
+            let view = card_view(db, &scope, &table)?;
+            let text =
+                view.as_ref().filter(|_| scope.table(table.id).is_some()).map(tablekeep_cards::card_text);
+            Ok(TableDetail {
+                row: TableRow::new(&table, &scope.connection),
+                edits: db.edits(table.id)?,
+                view,
+                text,
+            })
+        })
+    }
+
+    /// Newest first.
+    pub fn history(&self, connection: &str) -> Result<Vec<HistoryRow>> {
+        let entries = self.organization.read(|db| db.history(connection_named(db, connection)?.id))?;
+        let rows = entries.into_iter().map(|entry| HistoryRow {
+            id: entry.id,
+            at: entry.at,
+            name: entry.name,
+            state: entry.state,
+            change_summary: change_summary(&entry.changes),
+            changes: entry.changes,
+        });
+        Ok(rows.collect())
+    }
+}
