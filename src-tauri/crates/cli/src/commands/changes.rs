@@ -1,0 +1,30 @@
+use clap::Args;
+use tablekeep_core::{HistoryRow, Result};
+
+use crate::terminal::{aligned, local_time, or_if_empty};
+use crate::{Context, Exit};
+
+/// Show a connection's history, newest first; works offline
+#[derive(Args)]
+pub(crate) struct Changes {
+    name: String,
+    /// Only this many entries
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+impl Changes {
+    pub(super) async fn run(self, Context { app, out }: &Context) -> Result<Exit> {
+        let mut history = app.history(&self.name)?;
+        history.truncate(self.limit.unwrap_or(usize::MAX));
+        let cells = |entry: &HistoryRow| {
+            let summary = entry.change_summary.clone().unwrap_or_default();
+            [local_time(entry.at), entry.name.to_string(), entry.state.label().to_owned(), summary]
+        };
+        out.show(&history, || {
+            or_if_empty(&history, "No history yet.", || {
+                aligned(["WHEN", "TABLE", "STATE", "CHANGE"], history.iter().map(cells))
+            })
+        })
+    }
+}

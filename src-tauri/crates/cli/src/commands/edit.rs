@@ -1,0 +1,55 @@
+use clap::{ArgGroup, Args, ValueEnum};
+use serde_json::json;
+use tablekeep_core::{Result, TableRef};
+
+use crate::{Context, Exit};
+
+/// Describe a table or a column, or override a column's flags; edits survive reanalysis
+#[derive(Args)]
+#[command(group = ArgGroup::new("change").required(true).multiple(true))]
+pub(crate) struct Edit {
+    name: String,
+    table: String,
+    column: Option<String>,
+    /// What it holds, and "" to remove the description
+    #[arg(long, group = "change", value_name = "TEXT")]
+    description: Option<String>,
+    /// Whether the column is personal or secret; yes erases its stored values
+    #[arg(long, group = "change", requires = "column")]
+    personal: Option<Flag>,
+    /// Whether the column is a code column, whose values checks watch
+    #[arg(long, group = "change", requires = "column")]
+    code: Option<Flag>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Flag {
+    Yes,
+    No,
+    Auto,
+}
+
+impl Flag {
+    fn stored(self) -> Option<bool> {
+        (self != Self::Auto).then_some(self == Self::Yes)
+    }
+}
+
+impl Edit {
+    pub(super) async fn run(self, Context { app, out }: &Context) -> Result<Exit> {
+        let table = TableRef::Typed(self.table);
+        let Some(column) = self.column else {
+            app.describe_table(&self.name, &table, self.description)?;
+            return out.show(&json!({ "needs_analysis": false }), || "Saved.".to_owned());
+        };
+        let editing = app.edit_column(&self.name, &table, &column, |edit| {
+            edit.description = self.description.or(edit.description.take());
+            edit.personal = self.personal.map_or(edit.personal, Flag::stored);
+            edit.code = self.code.map_or(edit.code, Flag::stored);
+        });
+        let outcome = editing.await?;
+        let next =
+            if outcome.needs_analysis { " Analyze the table again to read the column's values." } else { "" };
+        out.show(&outcome, || format!("Saved.{next}"))
+    }
+}

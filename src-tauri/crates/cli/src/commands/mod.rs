@@ -1,0 +1,87 @@
+//! A file per subcommand. None holds a rule: each parses, calls core and prints.
+
+mod analyze;
+mod cancel;
+mod card;
+mod changes;
+mod check;
+mod completions;
+mod connection;
+mod demo;
+mod edit;
+mod erase;
+mod model;
+mod role;
+mod runs;
+mod summary;
+mod tables;
+mod tool;
+mod watch;
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use tablekeep_core::Result;
+
+use crate::terminal::Output;
+use crate::{Context, Exit};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    #[command(flatten)]
+    InWorkspace(InWorkspace),
+    #[command(flatten)]
+    Standalone(Standalone),
+}
+
+/// Each line is a subcommand, in the order of the help. Its type gives its help text and has a `run`.
+macro_rules! subcommands {
+    ($($(#[$attribute:meta])* $name:ident($arguments:ty),)*) => {
+        #[derive(Subcommand)]
+        pub(crate) enum InWorkspace { $($(#[$attribute])* $name(Box<$arguments>),)* }
+
+        impl InWorkspace {
+            pub(crate) async fn run(self, context: &Context) -> Result<Exit> {
+                match self { $(Self::$name(arguments) => Box::pin(arguments.run(context)).await,)* }
+            }
+        }
+    };
+}
+
+subcommands! {
+    Demo(demo::Demo),
+    #[command(subcommand)]
+    Connection(connection::Connection),
+    Tables(tables::Tables),
+    Check(check::Check),
+    Analyze(analyze::Analyze),
+    Cancel(cancel::Cancel),
+    Runs(runs::Runs),
+    Card(card::Card),
+    Edit(edit::Edit),
+    Changes(changes::Changes),
+    Cleanup(erase::Cleanup),
+    Reset(erase::Reset),
+    Summary(summary::Summary),
+    Watch(watch::Watch),
+    #[command(subcommand)]
+    Model(model::Model),
+    #[command(subcommand)]
+    Role(role::Role),
+    #[command(subcommand)]
+    Tool(tool::Tool),
+}
+
+/// Commands that must work when the workspace cannot be opened.
+#[derive(Subcommand)]
+pub(crate) enum Standalone {
+    Completions(completions::Completions),
+}
+
+impl Standalone {
+    pub(crate) fn run(self, _home: Option<PathBuf>, out: Output) -> Result<Exit> {
+        match self {
+            Self::Completions(arguments) => arguments.run(out),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+use clap::Args;
+use tablekeep_core::{Result, TableRow};
+use tablekeep_domain::{Connection, counted};
+
+use crate::terminal::{Output, local_time, or_if_empty, table_list};
+use crate::{Context, Exit};
+
+/// List a connection's tables as stored; works offline
+#[derive(Args)]
+pub(crate) struct Tables {
+    name: String,
+    /// Only those that are Schema changed, Not analyzed or Failed
+    #[arg(long)]
+    needing_action: bool,
+}
+
+impl Tables {
+    pub(super) async fn run(self, Context { app, out }: &Context) -> Result<Exit> {
+        warn_if_unverified(*out, &app.connection(&self.name)?);
+        let mut tables = app.tables(&self.name)?;
+        tables.retain(|table| !self.needing_action || table.needs_action());
+        out.show(&tables, || or_if_empty(&tables, "No tables.", || rows(&tables)))
+    }
+}
+
+pub(super) fn rows<'a>(tables: impl IntoIterator<Item = &'a TableRow>) -> String {
+    let remark = |table: &TableRow| {
+        let not_checked = table.values_not_checked.as_ref().map(|why| format!("values not checked: {why}"));
+        (!table.included)
+            .then(|| "left out by the patterns".to_owned())
+            .or(table.failure.clone())
+            .or(not_checked)
+    };
+    table_list(tables.into_iter().map(|table| (&table.summary, remark(table))))
+}
+
+pub(super) fn next_step(connection: &str, needing_action: usize) -> String {
+    let connection = if connection.contains(' ') { format!("'{connection}'") } else { connection.to_owned() };
+    let verb = if needing_action == 1 { "needs" } else { "need" };
+    format!(
+        "{} {verb} action: tablekeep analyze {connection} --needing-action",
+        counted(needing_action, "table")
+    )
+}
+
+pub(super) fn warn_if_unverified(out: Output, connection: &Connection) {
+    if let Some(reason) = connection.unverified.as_ref().filter(|_| connection.enabled) {
+        out.warn(&unverified(&reason.to_string(), connection.verified_at));
+    }
+}
+
+pub(super) fn unverified(reason: &str, verified_at: Option<jiff::Timestamp>) -> String {
+    let last = verified_at.map_or("It has never been verified".to_owned(), |at| {
+        format!("It was last verified {}", local_time(at))
+    });
+    format!("The table list could not be verified, so no state changed. {reason} {last}.")
+}
