@@ -78,7 +78,7 @@ pub fn run(session: &mut Session, sql: &str) -> Result<(Vec<String>, Rows), Stri
         Session::Mysql(connection) => fetch!(connection),
         Session::Sqlite(file) => {
             let statement = file.prepare(sql).map_err(|error| error.to_string())?;
-            let names = statement.column_names().into_iter().map(str::to_owned).collect();
+            let names = statement.column_names().map(str::to_owned).collect();
             drop(statement);
             Ok((names, session.query(sql)))
         }
