@@ -1,3 +1,13 @@
+import "@/kit";
+import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
+import { followWorkspace, queryClient } from "@/api";
+import { Shell } from "@/app/Shell";
 
-createRoot(document.getElementById("root") as HTMLElement).render(<h1>Tablekeep</h1>);
+followWorkspace();
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <QueryClientProvider client={queryClient}>
+    <Shell />
+  </QueryClientProvider>,
+);

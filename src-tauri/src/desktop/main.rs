@@ -1,1 +1,80 @@
-fn main() {}
+//! The window and its tray icon, around the core.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod background;
+mod tray;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde_json::Value;
+use tablekeep_core::{App, Result};
+use tauri::ipc::Response;
+use tauri::{AppHandle, Manager, RunEvent, State, WindowEvent};
+
+use crate::tray::Tray;
+
+/// Given at login, when only the tray icon should appear.
+const HIDDEN: &str = "--hidden";
+
+/// A workspace that cannot be opened fails every operation with the reason, which the window then shows.
+type Workspace = Result<App>;
+
+#[tauri::command]
+async fn call(workspace: State<'_, Workspace>, operation: String, args: Value) -> Result<Response> {
+    let json = workspace.inner().clone()?.call(&operation, args).await?;
+    Ok(Response::new(String::from(Box::<str>::from(json))))
+}
+
+fn show_window(handle: &AppHandle) {
+    if let Some(window) = handle.get_webview_window("main") {
+        let _ = window.show().and(window.unminimize()).and(window.set_focus());
+    }
+}
+
+fn main() -> tauri::Result<()> {
+    let workspace: Workspace = App::open_default(None);
+    let mut context = tauri::generate_context!();
+    // Instances find each other by this identifier, and each workspace may have one.
+    if let (Ok(app), Some(_)) = (&workspace, std::env::var_os("TABLEKEEP_HOME")) {
+        let mut hasher = DefaultHasher::new();
+        app.home().canonicalize()?.hash(&mut hasher);
+        context.config_mut().identifier += &format!(".w{:x}", hasher.finish());
+    }
+
+    let desktop = tauri::Builder::default()
+        .plugin(tauri_plugin_single_instance::init(|handle, _, _| show_window(handle)))
+        .plugin(tauri_plugin_autostart::Builder::new().arg(HIDDEN).build())
+        .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_notification::init())
+        .manage(workspace.clone())
+        .invoke_handler(tauri::generate_handler![call])
+        .setup(move |desktop| {
+            let handle = desktop.handle();
+            let in_tray = Tray::add(handle);
+            if !(in_tray && workspace.is_ok() && std::env::args_os().any(|argument| argument == HIDDEN)) {
+                show_window(handle);
+            }
+            if let Ok(app) = workspace {
+                background::start(handle, app);
+            }
+            Ok(())
+        })
+        .on_window_event(|window, event| {
+            if let WindowEvent::CloseRequested { api, .. } = event
+                && Tray::is_shown(window.app_handle())
+                && window.hide().is_ok()
+            {
+                api.prevent_close();
+            }
+        })
+        .build(context)?;
+
+    desktop.run(|handle, event| match event {
+        RunEvent::Exit => background::stop(handle),
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => show_window(handle),
+        _ => {}
+    });
+    Ok(())
+}

@@ -1,0 +1,82 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { Key } from "selenium-webdriver";
+import { expect, test } from "vitest";
+import { built, openWindow } from "./window";
+
+const PANE = "aside";
+
+test("the sample shop, from first run to removal", async () => {
+  const window = await openWindow();
+  await window.click("Try the sample shop");
+  await window.sees("This is the sample shop.");
+  await window.review("sample-shop");
+  await window.click("Select all");
+  await window.click("Analyze selected");
+  await window.sees("Analysis finished.");
+
+  await window.click("Summary");
+  await window.click("Build summary");
+  await window.sees("Database summary built");
+  await window.click("Ship a release");
+  await window.click("Tables");
+  await window.click("Check now");
+  await window.sees("1 column added (RETURN_YN)");
+
+  await window.pressWithControl("k");
+  await window.type("Go to a table, connection or screen", "orders");
+  await window.sees("ORDERS", "[role=option][aria-selected=true]");
+  await window.review("quick-open");
+  await window.press(Key.ENTER);
+  await window.sees("ORDERS", `${PANE} h2`);
+
+  await window.click("Edit description");
+  await window.type("Description", "<b>Orders</b>, returns included");
+  await window.click("Save");
+  await window.sees("<b>Orders</b>, returns included", PANE);
+  await window.click("Reanalyze");
+  await window.click("Edit RETURN_YN");
+  await window.choose("Personal or secret", "Yes");
+  await window.review("edit-column");
+  await window.click("Save");
+  await expect.poll(() => window.text(PANE)).toMatch(/RETURN_YN \S+ Personal/);
+  await window.sees("<b>Orders</b>, returns included", PANE);
+  await window.review("shop-card");
+
+  await window.click("Table actions");
+  await window.review("menu");
+  await window.click("Reset…");
+  await window.click("Reset 1 table");
+  await window.sees("No card yet.", PANE);
+  await window.click("Summary");
+  await window.sees("Database summary stale.");
+  await window.click("Rebuild");
+  await window.seesNo("Database summary stale.");
+  await window.review("summary");
+
+  await window.click("Connection actions");
+  await window.click("Edit connection…");
+  await window.click("Checks and tables");
+  await window.type("Leave out", "ORDER_LINE");
+  await window.review("edit-connection");
+  await window.click("Save");
+  await window.click("Tables");
+  await window.sees("ORDER_LINE Left out");
+  await window.click("Connection actions");
+  await window.click("Turn off");
+  await window.sees("This connection is off.");
+  await window.click("Connection actions");
+  await window.click("Remove connection…");
+  await window.click("Remove connection");
+  await window.sees("Welcome to Tablekeep");
+});
+
+test("a second start on the same workspace leaves it to the first", async () => {
+  const window = await openWindow();
+  await window.sees("Welcome to Tablekeep");
+  const env = { ...process.env, TABLEKEEP_HOME: window.home };
+  await expect(
+    promisify(execFile)(built("tablekeep-desktop"), { env, timeout: 60_000 }),
+  ).resolves.toBeDefined();
+  await window.sees("Welcome to Tablekeep");
+});

@@ -1,0 +1,145 @@
+import { execFile, spawn } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import axe from "axe-core";
+import { Builder, By, Key, type WebDriver } from "selenium-webdriver";
+import { expect, onTestFinished, vi } from "vitest";
+import { end, freePort, temporaryFolder } from "./processes";
+
+const PATIENCE = { timeout: 60_000, interval: 100 };
+
+/** A program that `cargo build` made. */
+export const built = (name: string) => resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug", name);
+
+/** Runs the `tablekeep` command on a workspace, and gives its output. */
+export async function tablekeep(home: string, ...args: string[]): Promise<string> {
+  return (await promisify(execFile)(built("tablekeep"), ["--home", home, ...args])).stdout;
+}
+
+/** Opens the real window for one test, on a new workspace unless it is given one. */
+export async function openWindow(home = temporaryFolder()): Promise<AppWindow> {
+  if (!process.env.TABLEKEEP_TEST_SESSION)
+    throw new Error("Run this under scripts/session, which has a keyring of its own.");
+  const port = await freePort();
+  const env = { ...process.env, TABLEKEEP_HOME: home, TAURI_WEBVIEW_AUTOMATION: "true" };
+  const service = spawn("WebKitWebDriver", [`--port=${port}`], { env, stdio: "ignore" });
+  onTestFinished(() => end(service));
+  const url = `http://127.0.0.1:${port}`;
+  await vi.waitFor(() => fetch(`${url}/status`), PATIENCE);
+  const capabilities = {
+    browserName: "wry",
+    "webkitgtk:browserOptions": { binary: built("tablekeep-desktop") },
+  };
+  const driver = await new Builder().usingServer(url).withCapabilities(capabilities).build();
+  const window = new AppWindow(driver, home);
+  onTestFinished(async ({ task }) => {
+    try {
+      if (task.result?.state === "fail") await window.screenshot("failure");
+    } finally {
+      await driver.quit();
+    }
+  });
+  return window;
+}
+
+/** Runs in the page: the first enabled control of that name, inside the topmost dialog if one is open. */
+const FIND_CONTROL = `
+  const [name, selector] = arguments;
+  const scope = [...document.querySelectorAll("[role=dialog]")].at(-1) ?? document;
+  const named = (control) => [control.ariaLabel, control.labels?.[0]?.innerText, control.innerText]
+    .some((text) => text && [text, ...text.split("\\n")].some((part) => part.trim() === name));
+  return [...scope.querySelectorAll(selector)]
+    .find((control) => !control.disabled && control.ariaDisabled !== "true" && named(control));`;
+
+export class AppWindow {
+  constructor(
+    readonly driver: WebDriver,
+    readonly home: string,
+  ) {}
+
+  private async control(name: string, selector: string) {
+    const found = await this.driver.executeScript<ReturnType<WebDriver["findElement"]> | null>(
+      FIND_CONTROL,
+      name,
+      selector,
+    );
+    if (!found) throw new Error(`Nothing is named "${name}" in:\n${await this.text()}`);
+    return found;
+  }
+
+  /** Clicks the button, tab, menu item, checkbox or row of that name, once it can be clicked. */
+  async click(name: string) {
+    const selector =
+      "button, summary, [type=radio], [type=checkbox], [role=menuitem], [role=option], [role=row]";
+    await vi.waitFor(async () => (await this.control(name, selector)).click(), PATIENCE);
+  }
+
+  /** Replaces the text of the field with that label. */
+  async type(label: string, text: string) {
+    const field = await vi.waitFor(() => this.control(label, "input, textarea"), PATIENCE);
+    await this.driver.executeScript("arguments[0].focus(); arguments[0].select()", field);
+    await this.press(Key.BACK_SPACE, text);
+  }
+
+  async choose(label: string, option: string) {
+    const field = await vi.waitFor(() => this.control(label, "select"), PATIENCE);
+    await field.findElement(By.xpath(`option[. = "${option}"]`)).click();
+  }
+
+  /** Sends keys to whatever has the focus. */
+  async press(...keys: string[]) {
+    await this.driver
+      .actions()
+      .sendKeys(...keys)
+      .perform();
+  }
+
+  async pressWithControl(key: string) {
+    await this.driver.actions().keyDown(Key.CONTROL).sendKeys(key).keyUp(Key.CONTROL).perform();
+  }
+
+  /** What the matching elements show, with each run of whitespace as one space. */
+  text(selector = "body"): Promise<string> {
+    const script =
+      "return [...document.querySelectorAll(arguments[0])].map((part) => part.innerText).join(' ')";
+    return this.driver.executeScript<string>(script, selector).then((text) => text.replace(/\s+/g, " "));
+  }
+
+  async sees(text: string, selector?: string) {
+    await expect.poll(() => this.text(selector)).toContain(text);
+  }
+
+  async seesNo(text: string, selector?: string) {
+    await expect.poll(() => this.text(selector)).not.toContain(text);
+  }
+
+  async resize(width: number, height: number) {
+    await this.driver.manage().window().setRect({ width, height });
+    await expect.poll(() => this.driver.executeScript("return innerWidth")).toBe(width);
+  }
+
+  /** Fails on any finding of axe, and takes a screenshot if they are asked for. */
+  async review(name: string) {
+    await this.screenshot(name);
+    await this.driver.executeScript(`if (!window.axe) { ${axe.source} }`);
+    const findings = await this.driver.executeScript(`return axe.run().then(({ violations }) =>
+      violations.flatMap(({ id, nodes }) => nodes.map((node) => id + ": " + node.html + " " + node.failureSummary)))`);
+    expect.soft(findings, name).toEqual([]);
+  }
+
+  /** Saves NAME.png in the folder that TABLEKEEP_SCREENSHOTS names, if it is set. */
+  async screenshot(name: string, folder = process.env.TABLEKEEP_SCREENSHOTS) {
+    if (!folder) return;
+    await this.driver.executeAsyncScript("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))");
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, `${name}.png`), await this.driver.takeScreenshot(), "base64");
+  }
+
+  /** The workspace's files that hold this text in any byte. */
+  filesHolding(text: string): string[] {
+    return readdirSync(this.home, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(text))
+      .map((entry) => entry.name);
+  }
+}

@@ -1,0 +1,3 @@
+export type * from "./generated";
+export * from "./operations";
+export { followWorkspace, queryClient } from "./workspace";

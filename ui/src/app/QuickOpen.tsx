@@ -1,0 +1,145 @@
+import { useQueries } from "@tanstack/react-query";
+import { Database, type LucideIcon, Table2 } from "lucide-react";
+import { type KeyboardEvent, useId, useMemo, useState } from "react";
+import { call, type TableRow, useOperation } from "@/api";
+import {
+  createFilter,
+  fold,
+  isComposing,
+  isEnter,
+  Modal,
+  qualified,
+  SearchBox,
+  StateBadge,
+  showDialog,
+} from "@/kit";
+import { useParts } from "./parts";
+import { navigate, type Route } from "./route";
+import "./QuickOpen.css";
+
+const MOST_SHOWN = 12;
+
+interface Place {
+  title: string;
+  where: string;
+  icon: LucideIcon;
+  route: Route;
+  table?: TableRow;
+}
+
+export function showQuickOpen() {
+  showDialog((close) => <QuickOpen onClose={close} />);
+}
+
+const lists = (results: { data?: Place[] }[]) => results.flatMap((result) => result.data ?? []);
+
+function useTablePlaces(connections: string[]): Place[] {
+  const places = async (connection: string) =>
+    (await call("tables", { connection })).map((table) => ({
+      title: qualified(table),
+      where: connection,
+      icon: Table2,
+      route: { connection, table },
+      table,
+    }));
+  return useQueries({
+    queries: connections.map((name) => ({ queryKey: ["places", name], queryFn: () => places(name) })),
+    combine: lists,
+  });
+}
+
+function QuickOpen({ onClose }: { onClose: () => void }) {
+  const id = useId();
+  const [typed, setTyped] = useState("");
+  const [moved, setMoved] = useState(0);
+  const connections = useOperation("connections", {}).data?.map(({ name }) => name) ?? [];
+  const pages: Place[] = [
+    ...connections.map((name) => ({
+      title: name,
+      where: "Connection",
+      icon: Database,
+      route: { connection: name },
+    })),
+    ...useParts("screens").map(({ id, title, icon }) => ({
+      title,
+      where: "Screen",
+      icon,
+      route: { screen: id },
+    })),
+  ];
+  const tables = useTablePlaces(connections);
+  const findTables = useMemo(
+    () => createFilter(tables, (place) => `${place.where} ${place.title}`),
+    [tables],
+  );
+  const shown = [
+    ...createFilter(pages, (place) => place.title)(typed),
+    ...closestFirst(findTables(typed), fold(typed.trim())),
+  ].slice(0, MOST_SHOWN);
+  const cursor = Math.min(moved, shown.length - 1);
+
+  function go(place: Place | undefined) {
+    if (!place) return;
+    navigate(place.route);
+    onClose();
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (isEnter(event)) go(shown[cursor]);
+    else if (step && shown.length > 0 && !isComposing(event.nativeEvent))
+      setMoved((cursor + step + shown.length) % shown.length);
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <Modal title="Quick open" width={580} light onClose={onClose}>
+      <div className="quick-open">
+        <SearchBox
+          label="Go to a table, connection or screen"
+          role="combobox"
+          aria-expanded={shown.length > 0}
+          aria-controls={id}
+          aria-activedescendant={shown.length > 0 ? `${id}-${cursor}` : undefined}
+          value={typed}
+          onChange={(text) => {
+            setTyped(text);
+            setMoved(0);
+          }}
+          onKeyDown={onKeyDown}
+        />
+        <div id={id} role="listbox" aria-label="Places" hidden={shown.length === 0}>
+          {shown.map((place, index) => (
+            // biome-ignore lint/a11y: the search box holds the focus and handles the keys
+            <div
+              key={`${place.where}/${place.table?.id ?? place.title}`}
+              id={`${id}-${index}`}
+              role="option"
+              className="row"
+              aria-selected={index === cursor}
+              onMouseMove={() => setMoved(index)}
+              onClick={() => go(place)}
+            >
+              <place.icon className="muted" />
+              <span className="truncate">{place.title}</span>
+              {place.table && place.table.state !== "analyzed" && <StateBadge state={place.table.state} />}
+              <span className="quick-open-where muted small">{place.where}</span>
+            </div>
+          ))}
+        </div>
+        {shown.length === 0 && <p className="muted">Nothing has that name. Try a part of it.</p>}
+      </div>
+    </Modal>
+  );
+}
+
+/** The table of exactly that name, then those that start with it, then the rest. */
+function closestFirst(places: readonly Place[], typed: string): Place[] {
+  const ranks: [Place[], Place[], Place[]] = [[], [], []];
+  for (const place of places) {
+    const name = place.table?.table.toLowerCase() ?? "";
+    ranks[name === typed ? 0 : name.startsWith(typed) ? 1 : 2].push(place);
+  }
+  return ranks.flat();
+}

@@ -1,0 +1,25 @@
+import type { TableName } from "@/api";
+import { createStore } from "@/kit";
+
+export interface Route {
+  /** A feature's screen. Without one, the database screen shows. */
+  screen?: string;
+  /** What to open on that screen, in its own terms. */
+  item?: string;
+  connection?: string;
+  tab?: string;
+  table?: TableName;
+}
+
+const route = createStore<Route>({});
+
+export const useRoute = route.useValue;
+
+/** The connection stays the same unless `to` names another, so that any screen can start from it. */
+export function navigate(to: Route) {
+  route.set({ connection: route.get().connection, ...to });
+}
+
+export function openTable(connection: string, { schema, table }: TableName) {
+  navigate({ connection, table: { schema, table } });
+}

@@ -1,0 +1,184 @@
+import { useState } from "react";
+import {
+  type Address,
+  type ConnectionForm,
+  type ConnectionOptions,
+  type ConnectionRow,
+  type Engine,
+  useAction,
+} from "@/api";
+import { navigate } from "@/app/route";
+import {
+  Button,
+  counted,
+  Dialog,
+  FieldRow,
+  FileField,
+  Notice,
+  NumberField,
+  SecretField,
+  Segmented,
+  secretInputFor,
+  TextField,
+} from "@/kit";
+import { blankAddress, engines, suggestedName, withEngine } from "./address";
+import { OptionSections } from "./OptionSections";
+import { SshSection, TlsSection } from "./SecuritySections";
+import { UrlField } from "./UrlField";
+
+const engineChoices = Object.entries(engines).map(
+  ([engine, { label }]) => [engine as Engine, label] as const,
+);
+
+export default function ConnectionDialog(props: {
+  stored?: ConnectionRow;
+  defaults: ConnectionOptions;
+  onClose: () => void;
+}) {
+  const { stored, defaults, onClose } = props;
+  const [typedName, setTypedName] = useState("");
+  const [readingUrl, setReadingUrl] = useState(false);
+  const [form, setForm] = useState<ConnectionForm>({
+    address: stored?.address ?? blankAddress("postgres"),
+    options: stored?.options ?? defaults,
+    password: secretInputFor(stored?.password),
+    ssh_secret: secretInputFor(stored?.ssh_secret),
+  });
+  const test = useAction("test_connection", { inlineError: true });
+  const save = useAction(stored ? "edit_connection" : "add_connection", {
+    inlineError: true,
+    onDone: ({ name }) => {
+      if (!stored) navigate({ connection: name });
+      onClose();
+    },
+  });
+
+  function update(change: Partial<ConnectionForm>) {
+    setForm((before) => ({ ...before, ...change }));
+    test.reset();
+    if (save.error) save.reset();
+  }
+
+  const { address } = form;
+  const updateAddress = (change: Partial<Address>) => update({ address: { ...address, ...change } });
+  const name = stored?.name ?? (typedName.trim() || suggestedName(address));
+
+  return (
+    <Dialog
+      title={stored ? `Edit ${stored.name}` : "Add a connection"}
+      width={600}
+      onClose={onClose}
+      error={save.error ?? test.error}
+      status={
+        test.data && (
+          <Notice
+            tone={test.data.tables > 0 ? "good" : "warning"}
+            title={`Connected to ${test.data.server.version}.`}
+          >
+            This account can read {counted(test.data.tables, "table")}.
+          </Notice>
+        )
+      }
+      secondary={
+        <Button
+          busy={test.isPending}
+          disabled={readingUrl}
+          onClick={(event) => {
+            if (save.error) save.reset();
+            if (event.currentTarget.form?.reportValidity()) test.mutate({ name: stored?.name, form });
+          }}
+        >
+          Test connection
+        </Button>
+      }
+      submit={{
+        label: stored ? "Save" : "Connect",
+        busy: save.isPending,
+        disabled: readingUrl,
+        run: () => save.mutate({ name, form }),
+      }}
+    >
+      {!stored && (
+        <>
+          <UrlField onUnsettled={setReadingUrl} onParsed={update} />
+          <Segmented
+            label="Engine"
+            choices={engineChoices}
+            value={address.engine}
+            onChange={(engine) => update({ address: withEngine(address, engine) })}
+          />
+        </>
+      )}
+      {address.engine === "sqlite" ? (
+        <FileField
+          label="File"
+          required
+          value={address.database}
+          onChange={(database) => updateAddress({ database })}
+        />
+      ) : (
+        <>
+          <FieldRow columns="1fr 76px 1fr">
+            <TextField
+              label="Host"
+              required
+              value={address.host}
+              onChange={(host) => updateAddress({ host })}
+            />
+            <NumberField
+              label="Port"
+              max={65535}
+              value={address.port}
+              onChange={(port) => updateAddress({ port })}
+            />
+            <TextField
+              label="Database"
+              required
+              value={address.database}
+              onChange={(database) => updateAddress({ database })}
+            />
+          </FieldRow>
+          <FieldRow>
+            <TextField
+              label="User"
+              hint="It needs only SELECT."
+              value={address.user}
+              onChange={(user) => updateAddress({ user })}
+            />
+            <SecretField
+              label="Password"
+              value={form.password}
+              onChange={(password) => update({ password })}
+            />
+          </FieldRow>
+        </>
+      )}
+      {!stored && (
+        <TextField
+          label="Name in Tablekeep"
+          placeholder={suggestedName(address)}
+          value={typedName}
+          onChange={setTypedName}
+        />
+      )}
+      <div className="stack tight">
+        <OptionSections
+          engine={address.engine}
+          options={form.options}
+          onChange={(options) => update({ options })}
+        />
+        {address.engine !== "sqlite" && (
+          <>
+            <TlsSection tls={address.tls} onChange={(tls) => updateAddress({ tls })} />
+            <SshSection
+              ssh={address.ssh}
+              secret={form.ssh_secret}
+              onChange={(ssh) => updateAddress({ ssh })}
+              onSecret={(ssh_secret) => update({ ssh_secret })}
+            />
+          </>
+        )}
+      </div>
+    </Dialog>
+  );
+}

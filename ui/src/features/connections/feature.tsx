@@ -1,0 +1,25 @@
+import { Database } from "lucide-react";
+import { Starter } from "@/app/FirstRun";
+import type { Feature } from "@/app/feature";
+import { Button } from "@/kit";
+import { ConnectionMenu, ConnectionNotice } from "./controls";
+import { showConnectionForm } from "./dialogs";
+
+function ConnectStarter() {
+  const action = (
+    <Button variant="primary" onClick={() => showConnectionForm()}>
+      Connect a database
+    </Button>
+  );
+  return (
+    <Starter icon={Database} title="Your own database" action={action}>
+      PostgreSQL, MySQL, MariaDB or a SQLite file.
+    </Starter>
+  );
+}
+
+export default {
+  starters: [{ id: "connect", order: 10, adminOnly: true, component: ConnectStarter }],
+  databaseBanners: [{ id: "connection", order: 10, adminOnly: true, component: ConnectionNotice }],
+  databaseActions: [{ id: "connection", order: 100, adminOnly: true, component: ConnectionMenu }],
+} satisfies Feature;

@@ -1,0 +1,56 @@
+import { ScanSearch } from "lucide-react";
+import type { TableRow } from "@/api";
+import type { DatabaseProps } from "@/app/feature";
+import { useAnalyze } from "@/features/analysis/useAnalyze";
+import { Button, counted, formatNumber, Panel, tableStates } from "@/kit";
+import { ACTION_GROUPS, canAnalyze, type Group, needsAction } from "./groups";
+
+interface ActionCardProps extends DatabaseProps {
+  shown: readonly TableRow[];
+  ticked: readonly TableRow[];
+  group: Group | undefined;
+  onGroup: (group: Group | undefined) => void;
+  onStarted: () => void;
+}
+
+export function ActionCard({ connection, shown, ticked, group, onGroup, onStarted }: ActionCardProps) {
+  const { analyze, busy } = useAnalyze(connection, onStarted);
+  const chosen = ticked.length > 0 ? ticked.filter(canAnalyze) : shown.filter(needsAction);
+  const action = (
+    <Button
+      variant={chosen.length > 0 ? "primary" : undefined}
+      icon={ScanSearch}
+      busy={busy}
+      disabled={chosen.length === 0 || !connection.enabled}
+      onClick={() => analyze(chosen)}
+    >
+      {ticked.length > 0 || chosen.length === 0
+        ? "Analyze selected"
+        : `Analyze ${counted(chosen.length, "table")}`}
+    </Button>
+  );
+  return (
+    <Panel title="Tables needing action" actions={action}>
+      <div className="action-counts">
+        {ACTION_GROUPS.map((state) => {
+          const { label, icon: Icon, tone } = tableStates[state];
+          const count = connection.counts[state];
+          return (
+            <button
+              key={state}
+              type="button"
+              data-tone={count === 0 ? "neutral" : tone === "neutral" ? "accent" : tone}
+              aria-pressed={group === state}
+              disabled={count === 0}
+              onClick={() => onGroup(group === state ? undefined : state)}
+            >
+              <Icon />
+              <strong className="number">{formatNumber(count)}</strong>{" "}
+              <span className="truncate">{label}</span>
+            </button>
+          );
+        })}
+      </div>
+    </Panel>
+  );
+}

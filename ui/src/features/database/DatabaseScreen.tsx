@@ -1,0 +1,59 @@
+import { useEffect } from "react";
+import { useAction } from "@/api";
+import type { DatabaseProps } from "@/app/feature";
+import { Slot, useIsAdministrator, useParts } from "@/app/parts";
+import { navigate, useRoute } from "@/app/route";
+import { engines } from "@/features/connections/address";
+import { Ago, Screen, Tabs } from "@/kit";
+import "./database.css";
+
+export function DatabaseScreen({ connection }: DatabaseProps) {
+  const { name, enabled, server, address, url, verified_at } = connection;
+  const { tab } = useRoute();
+  const administrator = useIsAdministrator();
+  // Its failure is stored with the connection, and shown from there.
+  const { mutate: compareList } = useAction("compare_list", { inlineError: true });
+  useEffect(() => {
+    if (enabled && administrator) compareList({ connection: name });
+  }, [compareList, name, enabled, administrator]);
+
+  const tabs = useParts("databaseTabs").map(({ id, title, badge: Badge, component: Content }) => ({
+    id,
+    title,
+    badge: Badge && <Badge connection={connection} />,
+    content: <Content connection={connection} />,
+  }));
+  return (
+    <Screen
+      title={name}
+      subtitle={
+        <div className="database-facts row">
+          <span>{server?.version ?? engines[address.engine].label}</span>
+          <span className="truncate" title={url}>
+            {url}
+          </span>
+          <span>
+            {verified_at ? (
+              <>
+                List verified <Ago at={verified_at} />
+              </>
+            ) : (
+              "List never verified"
+            )}
+          </span>
+        </div>
+      }
+      actions={<Slot parts={useParts("databaseActions")} props={{ connection }} />}
+    >
+      <div className="database-banners stack tight">
+        <Slot parts={useParts("databaseBanners")} props={{ connection }} />
+      </div>
+      <Tabs
+        label="Database"
+        tabs={tabs}
+        value={tab}
+        onChange={(tab) => navigate({ connection: name, tab })}
+      />
+    </Screen>
+  );
+}

@@ -1,0 +1,148 @@
+import { SearchX, Table2 } from "lucide-react";
+import { lazy, Suspense, useMemo, useRef, useState } from "react";
+import { type TableRow, useOperation } from "@/api";
+import type { DatabaseProps } from "@/app/feature";
+import { useIsAdministrator } from "@/app/parts";
+import { navigate, openTable, useRoute } from "@/app/route";
+import { ProgressPanel } from "@/features/analysis/ProgressPanel";
+import {
+  Button,
+  counted,
+  createFilter,
+  DataGrid,
+  Empty,
+  formatNumber,
+  Loaded,
+  qualified,
+  SearchBox,
+  Toolbar,
+  tableKey,
+  useShortcut,
+} from "@/kit";
+import { ActionCard } from "./ActionCard";
+import { narrowColumns, wideColumns } from "./columns";
+import { type Group, groupOf, inListOrder } from "./groups";
+import { SelectionMenu, UnavailableControls } from "./listControls";
+
+const TablePane = lazy(() => import("@/features/table/TablePane"));
+
+export function TablesTab({ connection }: DatabaseProps) {
+  const tables = useOperation("tables", { connection: connection.name });
+  return <Loaded query={tables}>{(tables) => <Tables connection={connection} tables={tables} />}</Loaded>;
+}
+
+function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) {
+  const administrator = useIsAdministrator();
+  const [typed, setTyped] = useState("");
+  const [chosenGroup, setGroup] = useState<Group>();
+  const [tickedKeys, setTickedKeys] = useState<ReadonlySet<string>>(new Set());
+  const list = useRef<HTMLDivElement>(null);
+  const focusList = () => list.current?.querySelector<HTMLElement>("[role=grid]")?.focus();
+  useShortcut("f", () => list.current?.querySelector<HTMLInputElement>(".search-box input")?.select());
+
+  // A filter whose last table has been dealt with would leave an empty list behind.
+  if (chosenGroup && connection.counts[chosenGroup] === 0) setGroup(undefined);
+  const ordered = useMemo(() => inListOrder(tables), [tables]);
+  const filter = useMemo(
+    () => createFilter(ordered, (table) => `${qualified(table)} ${table.change_summary ?? ""}`),
+    [ordered],
+  );
+  const shown = useMemo(
+    () => filter(typed).filter((table) => !chosenGroup || groupOf(table) === chosenGroup),
+    [filter, typed, chosenGroup],
+  );
+  const ticked = useMemo(
+    () => (tickedKeys.size === 0 ? [] : ordered.filter((table) => tickedKeys.has(tableKey(table)))),
+    [ordered, tickedKeys],
+  );
+  const untick = () => setTickedKeys(new Set());
+  const wanted = useRoute().table;
+  const open =
+    wanted && tables.find(({ schema, table }) => table === wanted.table && schema === wanted.schema);
+
+  function clearFilters() {
+    setTyped("");
+    setGroup(undefined);
+  }
+
+  function closePane() {
+    navigate({ connection: connection.name });
+    focusList();
+  }
+
+  return (
+    <div className="tables-tab">
+      <div className="tables-list fill" ref={list}>
+        {administrator && tables.length > 0 && (
+          <div className="tables-top stack">
+            <ActionCard
+              connection={connection}
+              shown={shown}
+              ticked={ticked}
+              group={chosenGroup}
+              onGroup={setGroup}
+              onStarted={untick}
+            />
+            <ProgressPanel connection={connection} tables={tables} />
+          </div>
+        )}
+        <Toolbar>
+          <SearchBox
+            label="Filter tables"
+            value={typed}
+            onChange={setTyped}
+            onKeyDown={(event) => event.key === "ArrowDown" && focusList()}
+          />
+          <span className="grow truncate muted small number" role="status">
+            {shown.length < tables.length && `${formatNumber(shown.length)} of `}
+            {counted(tables.length, "table")}
+          </span>
+          {ticked.length > 0 ? (
+            <SelectionMenu connection={connection} ticked={ticked} onDone={untick} />
+          ) : (
+            administrator && (
+              <UnavailableControls
+                connection={connection}
+                tables={tables}
+                group={chosenGroup}
+                onGroup={setGroup}
+              />
+            )
+          )}
+        </Toolbar>
+        {shown.length > 0 ? (
+          <DataGrid
+            label="Tables"
+            rows={shown}
+            rowKey={tableKey}
+            columns={open ? narrowColumns : wideColumns}
+            openKey={open && tableKey(open)}
+            onOpen={(table) => openTable(connection.name, table)}
+            ticks={administrator ? { keys: tickedKeys, onChange: setTickedKeys, name: qualified } : undefined}
+          />
+        ) : tables.length > 0 ? (
+          <Empty
+            icon={SearchX}
+            title="No table matches"
+            actions={<Button onClick={clearFilters}>Show all tables</Button>}
+          />
+        ) : (
+          <Empty icon={Table2} title="No tables yet">
+            Grant this account SELECT on some tables, then press Check now.
+          </Empty>
+        )}
+      </div>
+      {open && (
+        <aside
+          className="tables-pane"
+          aria-label="Table"
+          onKeyDown={(event) => event.key === "Escape" && !event.defaultPrevented && closePane()}
+        >
+          <Suspense>
+            <TablePane connection={connection} row={open} onClose={closePane} />
+          </Suspense>
+        </aside>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,24 @@
+import type { TableRow } from "@/api";
+
+export const ACTION_GROUPS = ["schema_changed", "not_analyzed", "failed"] as const;
+
+/** A state that has a count of its own, and by which the list can be filtered. */
+export type Group = (typeof ACTION_GROUPS)[number] | "unavailable";
+
+export function groupOf({ included, state }: TableRow): Group | undefined {
+  return !included || state === "analyzed" || state === "queued" || state === "analyzing" ? undefined : state;
+}
+
+export const needsAction = (table: TableRow) => ACTION_GROUPS.some((group) => group === groupOf(table));
+
+export const canAnalyze = (table: TableRow) => table.included && table.state !== "unavailable";
+
+/** What went wrong or changed comes first, and what the patterns leave out comes last. */
+export function inListOrder(tables: readonly TableRow[]): TableRow[] {
+  const rank = (table: TableRow) => {
+    if (!table.included) return 3;
+    if (table.state === "unavailable") return 1;
+    return table.change_summary || table.failure ? 0 : 2;
+  };
+  return tables.toSorted((a, b) => rank(a) - rank(b));
+}

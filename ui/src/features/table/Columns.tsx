@@ -1,0 +1,126 @@
+import { KeyRound, Lock, Pencil } from "lucide-react";
+import { useState } from "react";
+import type { Card, CardColumn, Withheld } from "@/api";
+import type { TableProps } from "@/app/feature";
+import { useIsAdministrator } from "@/app/parts";
+import {
+  Badge,
+  Bar,
+  Button,
+  Count,
+  counted,
+  createFilter,
+  formatShare,
+  IconButton,
+  SearchBox,
+  Section,
+  showDialog,
+} from "@/kit";
+import { CodeValues } from "./CodeValues";
+import { shownValue } from "./diff";
+import { EditColumn } from "./editDialogs";
+
+const FIRST_SHOWN = 60;
+const WORTH_A_FILTER = 15;
+
+const withheldAs: Record<Withheld, string> = {
+  personal: "Personal",
+  free_text: "Free text",
+  json: "JSON",
+  binary: "Binary",
+};
+
+export default function Columns({ connection, detail }: TableProps) {
+  const [typed, setTyped] = useState("");
+  const [most, setMost] = useState(FIRST_SHOWN);
+  const administrator = useIsAdministrator();
+  const card = detail.view?.card;
+  if (!card) return null;
+  const description = (column: CardColumn) =>
+    detail.edits.columns[column.name]?.description ?? column.meaning ?? column.comment;
+  const columns = createFilter(
+    card.columns,
+    (column) => `${column.name} ${description(column) ?? ""}`,
+  )(typed);
+  const edit = (column: CardColumn) =>
+    showDialog((close) => (
+      <EditColumn connection={connection} detail={detail} column={column} onClose={close} />
+    ));
+  return (
+    <Section
+      title="Columns"
+      aside={<Count value={card.columns.length} />}
+      actions={
+        card.columns.length > WORTH_A_FILTER && (
+          <SearchBox label="Filter columns" value={typed} onChange={setTyped} />
+        )
+      }
+    >
+      <ul>
+        {columns.slice(0, most).map((column) => (
+          <li key={column.name} className="card-column">
+            <div className="row">
+              <Heading card={card} column={column} />
+              {administrator && (
+                <IconButton label={`Edit ${column.name}`} icon={Pencil} onClick={() => edit(column)} />
+              )}
+            </div>
+            {description(column) && <p className="prose">{description(column)}</p>}
+            <Values column={column} />
+          </li>
+        ))}
+      </ul>
+      {columns.length === 0 && <p className="muted">No column matches.</p>}
+      {columns.length > most && (
+        <Button onClick={() => setMost(Infinity)}>
+          Show {counted(columns.length - most, "more column")}
+        </Button>
+      )}
+    </Section>
+  );
+}
+
+function Heading({ card, column }: { card: Card; column: CardColumn }) {
+  const { name, data_type, withheld, null_share } = column;
+  return (
+    <>
+      <div className="card-column-name row wrap grow">
+        <strong className="mono">{name}</strong>
+        <code className="muted">{data_type}</code>
+        {card.primary_key.includes(name) && <Badge icon={KeyRound}>Key</Badge>}
+        {card.unique_keys.some((key) => key.length === 1 && key[0] === name) && <Badge>Unique</Badge>}
+        {column.values.codes && <Badge tone="accent">Code</Badge>}
+        {withheld && (
+          <Badge
+            icon={Lock}
+            tone={withheld === "personal" ? "warning" : "neutral"}
+            title="Its values are never stored"
+          >
+            {withheldAs[withheld]}
+          </Badge>
+        )}
+      </div>
+      {null_share !== null && null_share > 0 && (
+        <span className="null-share row muted small number">
+          {formatShare(null_share)} null
+          <Bar share={null_share} />
+        </span>
+      )}
+    </>
+  );
+}
+
+function Values({ column: { shape, values } }: { column: CardColumn }) {
+  const { range, frequent, codes } = values;
+  const facts = [
+    shape,
+    !codes && range && `${shownValue(range[0])} to ${shownValue(range[1])}`,
+    !codes && frequent.length > 0 && `often ${frequent.map(([value]) => shownValue(value)).join(", ")}`,
+  ].filter(Boolean);
+  return (
+    <>
+      {facts.length > 0 && <p className="prose muted small">{facts.join(" · ")}</p>}
+      {codes && <CodeValues codes={codes} />}
+    </>
+  );
+}

@@ -1,0 +1,100 @@
+import * as Radix from "@radix-ui/react-dialog";
+import { X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Button, IconButton } from "./Button";
+import { Form } from "./Form";
+import { isComposing } from "./keys";
+import { ErrorNotice, type Failure } from "./Notice";
+import "./Dialog.css";
+
+interface ModalProps {
+  title: string;
+  onClose: () => void;
+  width?: number;
+  /** Whether a click beside it closes it. Off for forms, whose input it would lose. */
+  light?: boolean;
+  children: ReactNode;
+}
+
+/** A bare modal surface, open for as long as it is rendered. */
+export function Modal({ title, onClose, width = 480, light, children }: ModalProps) {
+  const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="scrim" />
+        <Radix.Content
+          className="dialog"
+          style={{ width }}
+          aria-describedby={undefined}
+          onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
+          onInteractOutside={(event) => light || event.preventDefault()}
+          onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
+        >
+          <Radix.Title hidden>{title}</Radix.Title>
+          {children}
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+interface DialogProps extends Omit<ModalProps, "light"> {
+  /** Without it the dialog only shows something. */
+  submit?: { label: string; run: () => void; busy?: boolean; disabled?: boolean; danger?: boolean };
+  error?: Failure | null;
+  /** Stays in sight above the buttons. */
+  status?: ReactNode;
+  /** Goes at the start of the row of buttons. */
+  secondary?: ReactNode;
+}
+
+export function Dialog({ submit, error, status, secondary, children, ...modal }: DialogProps) {
+  return (
+    <Modal {...modal} light={!submit}>
+      <Form className="fill" onSubmit={() => submit && !submit.busy && !submit.disabled && submit.run()}>
+        <h2 className="dialog-title">{modal.title}</h2>
+        <div className="dialog-body stack">{children}</div>
+        <div className="dialog-footer stack">
+          {error ? <ErrorNotice error={error} /> : status}
+          <div className="row">
+            {secondary}
+            <span className="grow" />
+            <Button onClick={modal.onClose}>{submit ? "Cancel" : "Close"}</Button>
+            {submit && (
+              <Button
+                type="submit"
+                variant={submit.danger ? "danger" : "primary"}
+                busy={submit.busy}
+                disabled={submit.disabled}
+              >
+                {submit.label}
+              </Button>
+            )}
+          </div>
+        </div>
+      </Form>
+      <div className="dialog-close">
+        <IconButton label="Close dialog" icon={X} tabIndex={-1} onClick={modal.onClose} />
+      </div>
+    </Modal>
+  );
+}
+
+interface ConfirmProps extends Omit<ModalProps, "light"> {
+  /** Names the act, as in "Remove connection". */
+  label: string;
+  action: { isPending: boolean; error: Failure | null };
+  onConfirm: () => void;
+}
+
+/** Asks before something is deleted. The children name what will go. */
+export function Confirm({ label, action, onConfirm, ...rest }: ConfirmProps) {
+  return (
+    <Dialog
+      submit={{ label, run: onConfirm, busy: action.isPending, danger: true }}
+      error={action.error}
+      {...rest}
+    />
+  );
+}

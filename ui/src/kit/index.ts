@@ -1,0 +1,23 @@
+import "./tokens.css";
+import "./base.css";
+
+export * from "./Ago";
+export * from "./Badge";
+export * from "./Button";
+export * from "./DataGrid";
+export * from "./Dialog";
+export * from "./Form";
+export * from "./fields";
+export * from "./filter";
+export * from "./format";
+export * from "./keys";
+export * from "./layout";
+export * from "./Menu";
+export * from "./Notice";
+export * from "./SecretField";
+export * from "./showDialog";
+export * from "./store";
+export * from "./TableLabel";
+export * from "./toast";
+export * from "./useShortcut";
+export * from "./VirtualList";

@@ -1,0 +1,57 @@
+import { X } from "lucide-react";
+import type { Tone } from "./Badge";
+import { Button, IconButton } from "./Button";
+import { type Failure, Notice } from "./Notice";
+import { createStore } from "./store";
+
+interface Toast {
+  text: string;
+  tone: Tone;
+  action?: { label: string; run: () => void };
+}
+
+const toasts = createStore<Toast[]>([]);
+const dismiss = (text: string) => toasts.set(toasts.get().filter((shown) => shown.text !== text));
+
+/** Says that something happened. It leaves by itself, unless it is an error. */
+export function toast(text: string, { tone = "good", action }: Partial<Omit<Toast, "text">> = {}) {
+  const added = { text, tone, action };
+  dismiss(text);
+  toasts.set([...toasts.get().slice(-2), added]);
+  if (tone !== "danger")
+    setTimeout(() => toasts.get().includes(added) && dismiss(text), action ? 10_000 : 5000);
+}
+
+export function toastError({ message, remedy }: Failure) {
+  toast(remedy ? `${message} ${remedy}` : message, { tone: "danger" });
+}
+
+export function Toasts() {
+  return (
+    <section className="toasts stack tight" aria-label="Notifications" aria-live="polite">
+      {toasts.useValue().map(({ text, tone, action }) => (
+        <Notice
+          key={text}
+          tone={tone}
+          actions={
+            <>
+              {action && (
+                <Button
+                  onClick={() => {
+                    dismiss(text);
+                    action.run();
+                  }}
+                >
+                  {action.label}
+                </Button>
+              )}
+              <IconButton label="Dismiss" icon={X} onClick={() => dismiss(text)} />
+            </>
+          }
+        >
+          {text}
+        </Notice>
+      ))}
+    </section>
+  );
+}
