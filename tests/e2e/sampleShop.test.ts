@@ -19,6 +19,7 @@ test("the sample shop, from first run to removal", async () => {
   await window.click("Build summary");
   await window.sees("Database summary built");
   await window.click("Ship a release");
+  await window.seesNo("Ship a release");
   await window.click("Tables");
   await window.click("Check now");
   await window.sees("1 column added (RETURN_YN)");

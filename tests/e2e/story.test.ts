@@ -56,6 +56,8 @@ test("connect, analyze, change, check, reanalyze, revoke and clean up", async ()
   await window.sees("1 column added (RETURN_YN)", `${PANE} pre`);
   await window.review("model-text");
   await window.click("Card");
+  await window.click("public.ORD_STS");
+  await window.sees("ORD_STS", `${PANE} h2`);
   await window.click("public.CUST_MST");
   await window.sees("Personal", PANE);
   expect(window.filesHolding("@example.com")).toEqual([]);

@@ -16,8 +16,9 @@ const dismiss = (text: string) => toasts.set(toasts.get().filter((shown) => show
 /** Says that something happened. It leaves by itself, unless it is an error. */
 export function toast(text: string, { tone = "good", action }: Partial<Omit<Toast, "text">> = {}) {
   const added = { text, tone, action };
-  dismiss(text);
-  toasts.set([...toasts.get().slice(-2), added]);
+  // News replaces older news, but never an error that may be unread.
+  const errors = toasts.get().filter((shown) => shown.tone === "danger" && shown.text !== text);
+  toasts.set([...errors.slice(-2), added]);
   if (tone !== "danger")
     setTimeout(() => toasts.get().includes(added) && dismiss(text), action ? 10_000 : 5000);
 }

@@ -1,5 +1,5 @@
 import { SearchX, Table2 } from "lucide-react";
-import { lazy, Suspense, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, lazy, Suspense, useMemo, useRef, useState } from "react";
 import { type TableRow, useOperation } from "@/api";
 import type { DatabaseProps } from "@/app/feature";
 import { useIsAdministrator } from "@/app/parts";
@@ -12,6 +12,7 @@ import {
   DataGrid,
   Empty,
   formatNumber,
+  isComposing,
   Loaded,
   qualified,
   SearchBox,
@@ -65,13 +66,19 @@ function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) 
     setGroup(undefined);
   }
 
+  function closeOnEscape(event: KeyboardEvent) {
+    if (open && event.key === "Escape" && !event.defaultPrevented && !isComposing(event.nativeEvent))
+      closePane();
+  }
+
   function closePane() {
     navigate({ connection: connection.name });
     focusList();
   }
 
   return (
-    <div className="tables-tab">
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the keys of the controls inside
+    <div className="tables-tab" onKeyDown={closeOnEscape}>
       <div className="tables-list fill" ref={list}>
         {administrator && tables.length > 0 && (
           <div className="tables-top stack">
@@ -91,9 +98,9 @@ function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) 
             label="Filter tables"
             value={typed}
             onChange={setTyped}
-            onKeyDown={(event) => event.key === "ArrowDown" && focusList()}
+            onKeyDown={(event) => event.key === "ArrowDown" && !isComposing(event.nativeEvent) && focusList()}
           />
-          <span className="grow truncate muted small number" role="status">
+          <span className="tables-count muted small number" role="status">
             {shown.length < tables.length && `${formatNumber(shown.length)} of `}
             {counted(tables.length, "table")}
           </span>
@@ -133,11 +140,7 @@ function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) 
         )}
       </div>
       {open && (
-        <aside
-          className="tables-pane"
-          aria-label="Table"
-          onKeyDown={(event) => event.key === "Escape" && !event.defaultPrevented && closePane()}
-        >
+        <aside className="tables-pane" aria-label="Table">
           <Suspense>
             <TablePane connection={connection} row={open} onClose={closePane} />
           </Suspense>

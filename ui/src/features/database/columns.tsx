@@ -22,10 +22,10 @@ function Remarks({ table }: { table: TableRow }) {
 
 const name: Column<TableRow> = {
   title: "Table",
-  width: "minmax(0, 2fr)",
+  width: "minmax(0, 3fr)",
   cell: (table) => (
     <>
-      <TableLabel name={table} />
+      <TableLabel name={table} />{" "}
       {table.kind !== "table" && <span className="table-kind muted small">{kindNames[table.kind]}</span>}
     </>
   ),
@@ -38,7 +38,7 @@ export const narrowColumns: Column<TableRow>[] = [
 
 export const wideColumns: Column<TableRow>[] = [
   ...narrowColumns,
-  { title: "What changed", width: "minmax(0, 4fr)", cell: (table) => <Remarks table={table} /> },
+  { title: "Details", width: "minmax(0, 4fr)", cell: (table) => <Remarks table={table} /> },
   {
     title: "Analyzed",
     width: "96px",
