@@ -39,32 +39,37 @@ interface SectionProps {
   children: ReactNode;
 }
 
+function TitleRow({ aside, actions, children }: Omit<SectionProps, "title">) {
+  return (
+    <div className="row">
+      {children}
+      {aside}
+      <span className="grow" />
+      {actions}
+    </div>
+  );
+}
+
 /** A titled box on a screen. */
-export function Panel({ title, aside, actions, children }: SectionProps) {
+export function Panel({ title, children, ...row }: SectionProps) {
   const id = useId();
   return (
     <section className="panel stack" aria-labelledby={id}>
-      <div className="row">
+      <TitleRow {...row}>
         <h2 id={id}>{title}</h2>
-        {aside}
-        <span className="grow" />
-        {actions}
-      </div>
+      </TitleRow>
       {children}
     </section>
   );
 }
 
 /** A titled part of a pane, a panel or a dialog. */
-export function Section({ title, aside, actions, children }: SectionProps) {
+export function Section({ title, children, ...row }: SectionProps) {
   return (
     <section className="section stack">
-      <div className="row">
+      <TitleRow {...row}>
         <h3>{title}</h3>
-        {aside}
-        <span className="grow" />
-        {actions}
-      </div>
+      </TitleRow>
       {children}
     </section>
   );
