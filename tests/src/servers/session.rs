@@ -24,13 +24,13 @@ macro_rules! fetch {
     ($connection:expr, $sql:expr) => {{
         let rows = block_on(sqlx::raw_sql(AssertSqlSafe($sql)).fetch_all($connection));
         let rows = rows.unwrap_or_else(|error| panic!("{error}\nin: {:.2000}", $sql));
-        let text = |cell: Option<&[u8]>| cell.map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        let text = |cell: Option<&str>| cell.map(str::to_owned);
         rows.iter().map(|row| (0..row.len()).map(|at| text(row.get_unchecked(at))).collect()).collect()
     }};
 }
 
 impl Session {
-    pub(super) fn connect(url: &str) -> sqlx::Result<Self> {
+    pub fn connect(url: &str) -> sqlx::Result<Self> {
         Ok(match url.strip_prefix("sqlite:") {
             Some(path) => Self::Sqlite(sqlite(path.as_ref())),
             None if url.starts_with("mysql") => Self::Mysql(block_on(MySqlConnection::connect(url))?),

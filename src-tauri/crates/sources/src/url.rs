@@ -50,7 +50,12 @@ pub fn parse_url(text: &str) -> Result<(Address, Option<SecretString>)> {
             return sqlite(path.as_deref().unwrap_or(rest));
         }
         _ if text.contains("://") => return Err(malformed("is not for PostgreSQL, MySQL or SQLite")),
-        _ if text.contains("password=") || (scheme.len() > 1 && rest.contains('@')) => {
+        _ if text.contains("password=")
+            || (rest.contains('@')
+                && !rest.starts_with(['/', '\\'])
+                && !scheme.contains('/')
+                && !scheme.is_empty()) =>
+        {
             return Err(malformed("does not begin with postgres:// or mysql://"));
         }
         _ => return sqlite(text),

@@ -122,9 +122,11 @@ impl Backend for Mysql {
         // The optimizer skips through an index only when its statistics say so; MIN past a constant always does.
         let (name, table) = (Self::ENGINE.quote(&column.name), Self::ENGINE.quote_table(&table.name));
         let show = format!("SELECT {} FROM (SELECT @value AS {name}) found", Self::text(column));
-        let step = format!("SET @value = (SELECT MIN({name}) FROM {table} WHERE {name} > @value)");
+        // A variable is no constant in the statement that assigns it, hence the second one.
+        let step = format!("SET @next = (SELECT MIN({name}) FROM {table} WHERE {name} > @value)");
         let mut statements = vec![format!("SET @value = (SELECT MIN({name}) FROM {table})"), show.clone()];
-        statements.extend((1..limit.min(MOST_INDEX_STEPS)).flat_map(|_| [step.clone(), show.clone()]));
+        let steps = 1..limit.min(MOST_INDEX_STEPS);
+        statements.extend(steps.flat_map(|_| [step.clone(), "SET @value = @next".into(), show.clone()]));
         Ok(vec![Job { statements, weight: 1 }])
     }
 

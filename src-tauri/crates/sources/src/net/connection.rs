@@ -28,7 +28,7 @@ pub(super) enum Event {
 impl Event {
     pub fn cells(&self) -> impl Iterator<Item = Option<&[u8]>> {
         (0..).map_while(move |at| match self {
-            Self::PostgresRow(row) => (at < row.len()).then(|| row.try_get_unchecked(at).ok().flatten()),
+            Self::PostgresRow(row) => (at < row.len()).then(|| row.try_get_raw(at).ok()?.as_bytes().ok()),
             // Decoding as `Option` would take a zero date for null.
             Self::MysqlRow(row) => (at < row.len()).then(|| row.try_get_unchecked::<&[u8], _>(at).ok()),
             Self::StatementEnd => None,
