@@ -1,0 +1,46 @@
+use tablekeep_domain::{ColumnEdit, ColumnValues, Edits, Withheld};
+
+use crate::analysis::{Setup, analyze, insert, on_every_engine};
+
+#[test]
+fn personal_values_are_found_by_name_or_value_and_never_stored() {
+    let row = |n: usize| {
+        let stray = if n == 1 { "stray@example.com" } else { "web" };
+        let essay = "Private words. ".repeat(10);
+        format!(
+            "{n}, 'Private Name', 'p{n}@example.com', '010-5550-{n:04}', '{essay}', '{{\"Private\": 1}}', '{stray}'"
+        )
+    };
+    let sql = format!(
+        "CREATE TABLE customers (id int PRIMARY KEY, name varchar(30), c1 varchar(30), c2 varchar(30), c3 text,
+            c4 text, channel varchar(30)); {}",
+        insert("customers", 50, row)
+    );
+    on_every_engine(&sql, |database| {
+        let analysis = analyze(database);
+        assert_eq!(analysis.personal_columns("customers"), ["name", "c1", "c2"]);
+        assert_eq!(analysis.column("customers.c2").shape.as_deref(), Some("phone number"));
+        assert_eq!(analysis.column("customers.c3").withheld, Some(Withheld::FreeText));
+        assert_eq!(analysis.column("customers.c4").withheld, Some(Withheld::Json));
+        assert_eq!(analysis.column("customers.c1").values, ColumnValues::default());
+        assert_eq!(analysis.codes("customers.channel"), ["[email address]", "web"]);
+        for value in ["Private", "example.com", "010-5550"] {
+            assert!(!analysis.stored().contains(value), "{value}");
+        }
+    });
+}
+
+#[test]
+fn an_administrator_overrides_the_personal_flag() {
+    let sql = "CREATE TABLE agents (name varchar(20), motto varchar(20)); INSERT INTO agents VALUES ('crawler', 'hidden')";
+    on_every_engine(sql, |database| {
+        let edit = |personal| ColumnEdit { personal: Some(personal), ..Default::default() };
+        let edits = Edits {
+            description: None,
+            columns: [("name".into(), edit(false)), ("motto".into(), edit(true))].into(),
+        };
+        let analysis = Setup { edits, ..Default::default() }.analyze(&database.url());
+        assert_eq!(analysis.personal_columns("agents"), ["motto"]);
+        assert!(analysis.stored().contains("crawler") && !analysis.stored().contains("hidden"));
+    });
+}

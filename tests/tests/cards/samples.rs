@@ -1,0 +1,105 @@
+//! What a data engineer would expect of the sample shop and of public databases.
+
+use std::path::Path;
+
+use tablekeep_domain::Engine;
+use tablekeep_tests::servers::TestDatabase;
+
+use crate::analysis::{Analysis, Setup, analyze};
+
+fn loaded(engine: Engine, files: &[&str]) -> Option<Analysis> {
+    let Some(folder) = std::env::var_os("TABLEKEEP_SAMPLES") else {
+        println!("skipped: TABLEKEEP_SAMPLES is not set");
+        return None;
+    };
+    let files = files.iter().map(|file| Path::new(&folder).join("databases").join(file));
+    let database = TestDatabase::new(engine);
+    let copy = tempfile::NamedTempFile::new().unwrap();
+    for file in files {
+        // Sakila names its own database, and Pagila its owner.
+        let script = String::from_utf8_lossy(&std::fs::read(file).unwrap())
+            .replace("OWNER TO postgres", "OWNER TO CURRENT_USER");
+        let script = if engine == Engine::Mysql { script.replace("sakila", database.name()) } else { script };
+        std::fs::write(&copy, script).unwrap();
+        database.load(&copy);
+    }
+    Some(analyze(&database))
+}
+
+#[test]
+fn the_sample_shop() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("shop.db");
+    tablekeep_shop::create(&path).unwrap();
+    let shop = Setup::default().analyze(path.to_str().unwrap());
+    assert_eq!(shop.code_tables(), ["COMMON_CODE", "ORDER_STATUS"]);
+    assert_eq!(shop.code_columns("ORDERS"), ["CHNL_CD", "STATUS_CODE", "GIFT_YN"]);
+    assert_eq!(shop.personal_columns("CUST_MST"), ["CUST_NM", "EMAIL", "TEL_NO", "BIRTH_DT"]);
+    assert_eq!(shop.personal_columns("PAYROLL"), ["SALARY_AMT", "BONUS_AMT", "NET_PAY_AMT"]);
+    assert_eq!(shop.personal_columns("PAYMENT"), [""; 0]);
+    for join in
+        ["PAYMENT.PAY_MTHD_CD > COMMON_CODE:PAY_MTHD", "PAYMENT.ORD_NO > ORDERS", "ORDERS.EMP_ID > EMP_MST"]
+    {
+        assert!(shop.inferred().contains(&join.into()), "{join}");
+    }
+}
+
+#[test]
+fn chinook() {
+    let Some(chinook) = loaded(Engine::Sqlite, &["chinook/Chinook_Sqlite.sql"]) else { return };
+    assert_eq!(chinook.code_tables(), ["Genre", "MediaType"]);
+    assert_eq!(chinook.code_columns("Track"), ["MediaTypeId", "GenreId"]);
+    assert_eq!(
+        chinook.personal_columns("Customer"),
+        ["FirstName", "LastName", "Address", "Phone", "Fax", "Email"]
+    );
+    assert_eq!(chinook.inferred(), [""; 0]);
+}
+
+#[test]
+fn pagila() {
+    let files = ["pagila/pagila-schema.sql", "pagila/pagila-data.sql"];
+    let Some(pagila) = loaded(Engine::Postgres, &files) else { return };
+    assert_film_rentals(&pagila);
+}
+
+#[test]
+fn sakila() {
+    let files = ["sakila/sakila-mv-schema.sql", "sakila/sakila-mv-data.sql"];
+    let Some(sakila) = loaded(Engine::Mysql, &files) else { return };
+    assert_film_rentals(&sakila);
+}
+
+fn assert_film_rentals(rentals: &Analysis) {
+    assert_eq!(rentals.code_tables(), ["category", "country", "language"]);
+    assert_eq!(rentals.codes("film.rating"), ["G", "PG", "PG-13", "R", "NC-17"]);
+    assert_eq!(rentals.code_columns("payment"), [""; 0]);
+    assert_eq!(rentals.personal_columns("payment"), [""; 0]);
+    assert_eq!(rentals.personal_columns("customer_list"), ["name", "address", "phone"]);
+    assert_eq!(
+        rentals.personal_columns("staff"),
+        ["first_name", "last_name", "email", "username", "password"]
+    );
+}
+
+#[test]
+fn egovframe() {
+    let files = ["egovframe/com_DDL_postgres.sql", "egovframe/com_DML_postgres.sql"];
+    let Some(egov) = loaded(Engine::Postgres, &files) else { return };
+    let details = egov.card("comtccmmndetailcode").code_table.as_ref().unwrap();
+    assert_eq!(
+        (details.group.as_deref(), &*details.code, &*details.label),
+        (Some("code_id"), "code", "code_nm")
+    );
+    for column in ["user_nm", "password", "ihidnum", "brthdy", "house_adres", "mbtlnum", "email_adres"] {
+        assert!(egov.personal_columns("comtnemplyrinfo").contains(&column), "{column}");
+    }
+    assert!(egov.code_tables().contains(&"comtccmmncode"));
+    let inferred = egov.inferred();
+    assert!(inferred.contains(&"comtntmplatinfo.tmplat_se_code > comtccmmndetailcode:COM005".into()));
+    assert!(
+        !inferred.iter().any(|join| join.ends_with("> comtntwitter")),
+        "a key that is a user's id is not the user"
+    );
+    assert!(egov.code_columns("comtnemplyrinfo").contains(&"emplyr_sttus_code"));
+}
