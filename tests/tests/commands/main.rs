@@ -1,0 +1,16 @@
+//! Connections, checks and analyses, through the real command and real servers.
+
+mod background;
+mod connections;
+mod drift;
+mod edits;
+mod erasure;
+mod fixtures;
+mod listing;
+mod models;
+mod runs;
+mod samples;
+mod scan_budget;
+mod story;
+mod summary;
+mod usage;
