@@ -1,7 +1,9 @@
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
 use std::fs::DirBuilder;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::Timestamp;
 use tablekeep_domain::{Error, ErrorCode, Result};
@@ -24,6 +26,7 @@ pub struct Workspace {
     pub(crate) locks: Locks,
     pub(crate) sources: SourcePool,
     pub(crate) scopes: Scopes,
+    states: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Deref for App {
@@ -66,6 +69,7 @@ impl App {
             locks: Locks::new(home)?,
             sources: SourcePool::default(),
             scopes: Scopes::default(),
+            states: Mutex::default(),
         }));
         // On a full disk these fail, and reading what is stored must still work. They are tried at every start.
         let recovery = [app.recover_runs(), app.organization.finish_erasing(), app.personal.finish_erasing()];
@@ -88,6 +92,18 @@ impl App {
 
     pub fn home(&self) -> &Path {
         &self.home
+    }
+
+    /// What a feature keeps in memory, such as a cache: one `T` per open workspace.
+    pub(crate) fn state<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        let mut states = self.states.lock().unwrap_or_else(PoisonError::into_inner);
+        let state = states.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
+        state.clone().downcast().unwrap_or_default()
+    }
+
+    /// The account's name, for the audit log and for notes.
+    pub(crate) fn actor(&self) -> String {
+        whoami::username().unwrap_or_else(|_| "unknown".to_owned())
     }
 
     /// In whole seconds, as times are stored.

@@ -44,6 +44,17 @@ impl Db<'_, Organization> {
         .map(drop)
     }
 
+    /// Lets a table's newest entry stand for the one before it too.
+    pub fn merge_latest_history(&self, table: TableId) -> Result<()> {
+        self.execute(
+            "DELETE FROM history WHERE id = (
+                 SELECT history.id FROM tables JOIN history USING (connection_id, schema, name)
+                 WHERE tables.id = ? ORDER BY history.id DESC LIMIT 1 OFFSET 1)",
+            [table],
+        )
+        .map(drop)
+    }
+
     /// Edits the changes in each of a table's entries, to take values out of them.
     pub fn redact_history(&self, table: TableId, mut redact: impl FnMut(&mut Vec<Change>)) -> Result<()> {
         let entries: Vec<(i64, Vec<Change>)> = self.rows(

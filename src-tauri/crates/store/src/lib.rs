@@ -3,8 +3,10 @@
 mod cards;
 mod columns;
 mod connections;
+mod conversations;
 mod db;
 mod file;
+mod glossary;
 mod history;
 mod notes;
 mod roles;
@@ -13,10 +15,14 @@ mod schema;
 mod settings;
 mod summaries;
 mod tables;
+mod team;
 
+pub use conversations::*;
 pub use db::Db;
 pub use file::Store;
+pub use glossary::*;
 pub use history::HistoryEntry;
 pub use runs::{Run, RunId, RunStatus, RunTable, RunTableStatus};
 pub use schema::{Organization, Personal, Schema};
 pub use summaries::StoredSummary;
+pub use team::*;

@@ -1,6 +1,7 @@
+use rusqlite::params;
 use tablekeep_domain::{Note, Result, TableId};
 
-use crate::columns::Columns;
+use crate::columns::{Columns, Time};
 use crate::{Db, Organization};
 
 impl Db<'_, Organization> {
@@ -11,5 +12,17 @@ impl Db<'_, Organization> {
             [table],
             |row| Ok(Note { id: row.get(0)?, text: row.get(1)?, author: row.get(2)?, at: row.time(3)? }),
         )
+    }
+
+    pub fn put_note(&self, table: TableId, note: &Note) -> Result<()> {
+        self.execute(
+            "INSERT INTO notes VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET text = ?3, author = ?4, at = ?5 WHERE table_id = ?2",
+            params![note.id, table, note.text, note.author, Time(note.at)],
+        )
+        .map(drop)
+    }
+
+    pub fn delete_note(&self, table: TableId, id: &str) -> Result<()> {
+        self.execute("DELETE FROM notes WHERE table_id = ? AND id = ?", params![table, id]).map(drop)
     }
 }

@@ -20,11 +20,19 @@ impl Schema for Organization {
         include_str!("../schema/settings.sql"),
         include_str!("../schema/organization/tables.sql"),
         include_str!("../schema/organization/runs.sql"),
+        include_str!("../schema/glossary.sql"),
+        include_str!("../schema/organization/review.sql"),
+        include_str!("../schema/organization/team.sql"),
     )];
 }
 
 impl Schema for Personal {
     const FILE: &'static str = "personal.db";
     const APPLICATION_ID: i32 = i32::from_be_bytes(*b"TKpe");
-    const MIGRATIONS: &'static [&'static str] = &[include_str!("../schema/settings.sql")];
+    const MIGRATIONS: &'static [&'static str] = &[concat!(
+        include_str!("../schema/settings.sql"),
+        include_str!("../schema/glossary.sql"),
+        include_str!("../schema/personal/review.sql"),
+        include_str!("../schema/personal/conversations.sql"),
+    )];
 }

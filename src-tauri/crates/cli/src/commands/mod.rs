@@ -1,5 +1,19 @@
 //! A file per subcommand. None holds a rule: each parses, calls core and prints.
 
+/// Each line is a subcommand, in the order of the help. Its type gives its help text and has a `run`.
+macro_rules! subcommands {
+    ($group:ident; $($(#[$attribute:meta])* $name:ident($arguments:ty),)*) => {
+        #[derive(clap::Subcommand)]
+        pub(crate) enum $group { $($(#[$attribute])* $name(Box<$arguments>),)* }
+
+        impl $group {
+            pub(crate) async fn run(self, context: &$crate::Context) -> tablekeep_core::Result<$crate::Exit> {
+                match self { $(Self::$name(arguments) => Box::pin(arguments.run(context)).await,)* }
+            }
+        }
+    };
+}
+
 mod analyze;
 mod cancel;
 mod card;
@@ -10,12 +24,14 @@ mod connection;
 mod demo;
 mod edit;
 mod erase;
+mod glossary;
 mod model;
+mod questions;
 mod role;
 mod runs;
 mod summary;
 mod tables;
-mod tool;
+mod team;
 mod watch;
 
 use std::path::PathBuf;
@@ -23,8 +39,8 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use tablekeep_core::Result;
 
+use crate::Exit;
 use crate::terminal::Output;
-use crate::{Context, Exit};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -34,21 +50,7 @@ pub(crate) enum Command {
     Standalone(Standalone),
 }
 
-/// Each line is a subcommand, in the order of the help. Its type gives its help text and has a `run`.
-macro_rules! subcommands {
-    ($($(#[$attribute:meta])* $name:ident($arguments:ty),)*) => {
-        #[derive(Subcommand)]
-        pub(crate) enum InWorkspace { $($(#[$attribute])* $name(Box<$arguments>),)* }
-
-        impl InWorkspace {
-            pub(crate) async fn run(self, context: &Context) -> Result<Exit> {
-                match self { $(Self::$name(arguments) => Box::pin(arguments.run(context)).await,)* }
-            }
-        }
-    };
-}
-
-subcommands! {
+subcommands! { InWorkspace;
     Demo(demo::Demo),
     #[command(subcommand)]
     Connection(connection::Connection),
@@ -68,8 +70,12 @@ subcommands! {
     Model(model::Model),
     #[command(subcommand)]
     Role(role::Role),
-    #[command(subcommand)]
-    Tool(tool::Tool),
+    #[command(flatten)]
+    Glossary(glossary::Commands),
+    #[command(flatten)]
+    Questions(questions::Commands),
+    #[command(flatten)]
+    Team(team::Commands),
 }
 
 /// Commands that must work when the workspace cannot be opened.

@@ -1,5 +1,7 @@
 //! Reading the code columns of tables that have cards, and comparing them with their baselines.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use tablekeep_cards::screen_value;
 use tablekeep_domain::{
@@ -47,6 +49,7 @@ impl App {
             subjects.iter().filter(|subject| !subject.watched.is_empty()).map(request).collect();
         let mut reads = listed.source.read_values(&requests).await.into_iter();
         let now = self.now();
+        let just_marked: HashSet<_> = listed.found.iter().map(|finding| &finding.name).collect();
         self.organization.write(|db| {
             let mut found = Vec::new();
             for subject in &subjects {
@@ -61,6 +64,10 @@ impl App {
                 };
                 let after = subject.apply(&before, read.unwrap_or_else(|| Ok(ValuesRead::default())), now);
                 if db.update_table(&before, &after, now)? {
+                    // New columns and new values that one check found are one change.
+                    if just_marked.contains(&after.name) && before.changes == subject.table.changes {
+                        db.merge_latest_history(after.id)?;
+                    }
                     found.push(Finding { state: after.settled_state(), name: after.name });
                 }
             }

@@ -43,7 +43,10 @@ macro_rules! operations {
 
 const FEATURES: &[&[Operation]] = &[
     crate::analysis::OPERATIONS,
+    crate::ask::OPERATIONS,
     crate::checks::OPERATIONS,
+    crate::glossary::OPERATIONS,
+    crate::team::OPERATIONS,
     crate::connections::OPERATIONS,
     crate::model::OPERATIONS,
     crate::roles::OPERATIONS,

@@ -84,10 +84,14 @@ impl App {
     /// `write`, and rewrites the files.
     pub(crate) fn erase_values<T>(
         &self,
-        _connection: &Connection,
-        _tables: &[TableRecord],
+        connection: &Connection,
+        tables: &[TableRecord],
         write: impl FnOnce(&Db<'_, Organization>) -> Result<T>,
     ) -> Result<T> {
-        self.organization.erase(write)
+        crate::ask::forget_values(self, connection, tables)?;
+        self.organization.erase(|db| {
+            crate::glossary::forget_values(db, connection, tables)?;
+            write(db)
+        })
     }
 }

@@ -1,0 +1,6 @@
+mod tool;
+
+subcommands! { Commands;
+    #[command(subcommand)]
+    Tool(tool::Tool),
+}

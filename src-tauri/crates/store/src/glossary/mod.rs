@@ -1,0 +1,1 @@
+//! Glossaries, their review lists and the audit log.

@@ -1,0 +1,1 @@
+//! Publications, made and followed.
