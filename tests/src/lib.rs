@@ -3,6 +3,7 @@
 pub mod clock;
 pub mod keyring;
 pub mod model_server;
+pub mod samples;
 pub mod servers;
 pub mod workspace;
 

@@ -1,17 +1,9 @@
-//! Public databases, from the folder that `TABLEKEEP_SAMPLES` names.
-
-use std::path::PathBuf;
-
 use tablekeep_domain::Engine;
-use tablekeep_tests::servers::TestDatabase;
+use tablekeep_tests::samples::public_database;
 use tablekeep_tests::workspace::{DB, Workspace};
 
 fn analyzes_and_checks_clean(engine: Engine, scripts: &[&str], tables: usize) {
-    let Some(samples) = std::env::var_os("TABLEKEEP_SAMPLES").map(PathBuf::from) else {
-        return eprintln!("skipped: TABLEKEEP_SAMPLES is not set");
-    };
-    let database = TestDatabase::new(engine);
-    scripts.iter().for_each(|script| database.load(samples.join("databases").join(script)));
+    let Some(database) = public_database(engine, scripts) else { return };
     let workspace = Workspace::analyzed(&database);
     let check = workspace.json(&["check", DB, "--fail-on-change"]);
     let checked = check["tables"].as_array().unwrap();
