@@ -204,6 +204,8 @@ export type ConnectionTest = { server: ServerInfo,
  */
 tables: number, };
 
+export type Diagnosis = { subject: string, health: Health, message: string, remedy: string | null, };
+
 export type EditOutcome = { 
 /**
  * The flags ask for values that only another analysis can read.
@@ -228,6 +230,8 @@ model: string | null, tokens: Usage, };
 export type Finding = { state: TableState, schema: string | null, table: string, };
 
 export type ForeignKey = { columns: Array<string>, target: TableName, target_columns: Array<string>, };
+
+export type Health = "ok" | "note" | "problem";
 
 export type HistoryRow = { id: number, at: string, state: TableState, change_summary: string | null, changes: Array<Change>, schema: string | null, table: string, };
 
@@ -450,6 +454,7 @@ export type Operations = {
   add_role: { args: { role: Role }; result: Role };
   add_sample_shop: { args: Record<string, never>; result: ConnectionRow };
   analysis_progress: { args: { connection: string }; result: AnalysisProgress };
+  backup: { args: { file: string }; result: null };
   cancel_analysis: { args: { run?: number | null }; result: Run | null };
   check_now: { args: { connection: string }; result: CheckOutcome };
   cleanup: { args: { connection: string; tables: Array<TableRef> }; result: Array<TableName> };
@@ -458,6 +463,7 @@ export type Operations = {
   connections: { args: Record<string, never>; result: Array<ConnectionRow> };
   default_connection_options: { args: Record<string, never>; result: ConnectionOptions };
   describe_table: { args: { connection: string; table: TableRef; description?: string | null }; result: null };
+  doctor: { args: Record<string, never>; result: Array<Diagnosis> };
   edit_column: { args: { connection: string; table: TableRef; column: string; edit: ColumnEdit }; result: EditOutcome };
   edit_connection: { args: { name: string; form: ConnectionForm }; result: ConnectionRow };
   edit_role: { args: { role: Role }; result: Role };
@@ -472,6 +478,7 @@ export type Operations = {
   remove_connection: { args: { name: string }; result: null };
   remove_role: { args: { name: string }; result: null };
   reset: { args: { connection: string; tables: Array<TableRef> }; result: Array<TableName> };
+  restore: { args: { file: string }; result: null };
   roles: { args: Record<string, never>; result: Array<Role> };
   sample_shop: { args: Record<string, never>; result: SampleShop | null };
   set_model: { args: { settings: ModelSettings; key: SecretInput }; result: ModelSettings };
@@ -482,4 +489,5 @@ export type Operations = {
   tables: { args: { connection: string }; result: Array<TableRow> };
   test_connection: { args: { name?: string | null; form: ConnectionForm }; result: ConnectionTest };
   test_model: { args: { settings: ModelSettings; key: SecretInput }; result: Usage };
+  workspace_folder: { args: Record<string, never>; result: string };
 };

@@ -113,6 +113,12 @@ pub(crate) async fn read(place: &SecretPlace) -> Result<Option<SecretString>> {
     Ok(Some(value.into()))
 }
 
+/// Saves a throwaway secret and deletes it again.
+pub(crate) async fn try_keyring() -> Result<()> {
+    with_entry("self-test", |entry| entry.set_password("self-test").and_then(|()| entry.delete_credential()))
+        .await
+}
+
 fn environment_place(variable: String) -> Result<SecretPlace> {
     let is_name = variable.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && variable.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');

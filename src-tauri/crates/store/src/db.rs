@@ -58,7 +58,7 @@ pub(crate) fn explain(error: rusqlite::Error) -> Error {
             ("Another process is keeping the workspace busy.".to_owned(), "Try again when it has finished.")
         }
         code if unreadable_value || matches!(code, Some(Sqlite::DatabaseCorrupt | Sqlite::NotADatabase)) => {
-            ("The workspace is damaged.".to_owned(), "Restore a backup with `tablekeep restore`.")
+            return damaged();
         }
         _ => (
             format!("The workspace could not be read or written: {error}."),
@@ -66,4 +66,9 @@ pub(crate) fn explain(error: rusqlite::Error) -> Error {
         ),
     };
     Error::new(ErrorCode::Workspace, message).remedy(remedy)
+}
+
+pub(crate) fn damaged() -> Error {
+    Error::new(ErrorCode::Workspace, "The workspace is damaged.")
+        .remedy("Restore a backup with `tablekeep restore`.")
 }

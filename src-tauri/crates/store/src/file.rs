@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use rusqlite::backup::Backup;
 use rusqlite::{Connection, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
 use tablekeep_domain::{Error, ErrorCode, Result};
 
-use crate::db::explain;
+use crate::db::{damaged, explain};
 use crate::{Db, Schema};
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
@@ -27,10 +28,6 @@ pub struct Store<S> {
 impl<S: Schema> Store<S> {
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(S::FILE);
-        // Opening an existing file here and closing it would drop the locks that SQLite holds on it.
-        if !path.exists() {
-            private_file(&path)?;
-        }
         let mut writer = connect(&path)?;
         if format_of::<S>(&writer, &path)? < S::MIGRATIONS.len() {
             migrate::<S>(&mut writer, &path)?;
@@ -94,6 +91,36 @@ impl<S: Schema> Store<S> {
         Db::<S>::new(&connection).remove_setting(SCRUB_OWED)
     }
 
+    /// Reads every page.
+    pub fn verify(&self) -> Result<()> {
+        let verdict: String =
+            hold(&self.reader).query_row("PRAGMA quick_check(1)", [], |row| row.get(0)).map_err(explain)?;
+        if verdict == "ok" { Ok(()) } else { Err(damaged()) }
+    }
+
+    /// Writes a copy of one moment, under this file's name, into another folder.
+    pub fn copy_into(&self, folder: &Path) -> Result<()> {
+        copy(&hold(&self.reader), &folder.join(S::FILE))
+    }
+
+    /// Replaces the file in `folder` with this one. Where it is sound, programs that have it open carry on.
+    pub fn restore_into(&self, folder: &Path) -> Result<()> {
+        let path = folder.join(S::FILE);
+        match Self::open(folder).and_then(|store| store.verify()) {
+            Err(error) if error == damaged() => {
+                for part in ["db-wal", "db-shm", "db"].map(|extension| path.with_extension(extension)) {
+                    if part.exists() {
+                        fs::remove_file(&part).map_err(|error| Error::file("remove", &part, error))?;
+                    }
+                }
+            }
+            other => other?,
+        }
+        let target = Self::open(folder)?;
+        self.copy_into(folder)?;
+        target.erase(|_| Ok(()))
+    }
+
     /// Differs after any process has committed.
     pub fn revision(&self) -> Result<i64> {
         hold(&self.reader).pragma_query_value(None, "data_version", |row| row.get(0)).map_err(explain)
@@ -118,6 +145,10 @@ fn private_file(path: &Path) -> Result<File> {
 }
 
 fn connect(path: &Path) -> Result<Connection> {
+    // Opening an existing file here and closing it would drop the locks that SQLite holds on it.
+    if !path.exists() {
+        private_file(path)?;
+    }
     let connection = Connection::open(path).map_err(explain)?;
     connection.busy_timeout(BUSY_TIMEOUT).map_err(explain)?;
     connection.set_prepared_statement_cache_capacity(64);
@@ -132,14 +163,22 @@ fn format_of<S: Schema>(connection: &Connection, path: &Path) -> Result<usize> {
                   FROM pragma_application_id, pragma_user_version";
     let (application, format, objects): (i32, u32, u32) =
         connection.query_row(header, [], |row| row.try_into()).map_err(explain)?;
-    let refuse = |why: &str, remedy: &str| {
-        Err(Error::new(ErrorCode::Workspace, format!("{} {why}.", path.display())).remedy(remedy))
+    let refuse = |code, why: &str, remedy: &str| {
+        Err(Error::new(code, format!("{} {why}.", path.display())).remedy(remedy))
     };
     if objects > 0 && application != S::APPLICATION_ID {
-        return refuse("is not a Tablekeep file", "Move it away, or choose another workspace with --home.");
+        return refuse(
+            ErrorCode::Workspace,
+            "is not a Tablekeep file",
+            "Move it away, or choose another workspace with --home.",
+        );
     }
     if format as usize > S::MIGRATIONS.len() {
-        return refuse("was written by a newer version of Tablekeep", "Upgrade Tablekeep to open it.");
+        return refuse(
+            ErrorCode::Refused,
+            "was written by a newer version of Tablekeep",
+            "Upgrade Tablekeep to open it.",
+        );
     }
     Ok(format as usize)
 }
@@ -154,17 +193,20 @@ fn migrate<S: Schema>(connection: &mut Connection, path: &Path) -> Result<()> {
             connection.pragma_update(None, "application_id", S::APPLICATION_ID).map_err(explain)?;
         }
         format if format == S::MIGRATIONS.len() => return Ok(()),
-        _ => {
-            let copy = copy_before_migration(path);
-            private_file(&copy)?;
-            connection.backup(rusqlite::MAIN_DB, &copy, None::<fn(_)>).map_err(explain)?;
-        }
+        _ => copy(connection, &copy_before_migration(path))?,
     }
     let migrations: Migrations<'_> = S::MIGRATIONS.iter().map(|sql| M::up(sql)).collect();
     migrations.to_latest(connection).map_err(|error| match error {
         rusqlite_migration::Error::RusqliteError { err, .. } => explain(err),
         other => Error::internal(other),
     })
+}
+
+fn copy(from: &Connection, to: &Path) -> Result<()> {
+    let mut target = connect(to)?;
+    // In one step, which a write by another process cannot restart.
+    let backup = Backup::new(from, &mut target).map_err(explain)?;
+    backup.run_to_completion(i32::MAX, Duration::from_millis(20), None).map_err(explain)
 }
 
 fn copy_before_migration(path: &Path) -> PathBuf {

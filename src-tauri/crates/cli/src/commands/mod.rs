@@ -15,6 +15,7 @@ macro_rules! subcommands {
 }
 
 mod analyze;
+mod backup;
 mod cancel;
 mod card;
 mod changes;
@@ -22,11 +23,14 @@ mod check;
 mod completions;
 mod connection;
 mod demo;
+mod doctor;
 mod edit;
 mod erase;
 mod glossary;
 mod model;
 mod questions;
+#[cfg(test)]
+mod reference;
 mod role;
 mod runs;
 mod summary;
@@ -76,17 +80,22 @@ subcommands! { InWorkspace;
     Questions(questions::Commands),
     #[command(flatten)]
     Team(team::Commands),
+    Backup(backup::Backup),
 }
 
 /// Commands that must work when the workspace cannot be opened.
 #[derive(Subcommand)]
 pub(crate) enum Standalone {
+    Restore(backup::Restore),
+    Doctor(doctor::Doctor),
     Completions(completions::Completions),
 }
 
 impl Standalone {
-    pub(crate) fn run(self, _home: Option<PathBuf>, out: Output) -> Result<Exit> {
+    pub(crate) fn run(self, home: Option<PathBuf>, out: Output) -> Result<Exit> {
         match self {
+            Self::Restore(arguments) => arguments.run(home, out),
+            Self::Doctor(arguments) => arguments.run(home, out),
             Self::Completions(arguments) => arguments.run(out),
         }
     }

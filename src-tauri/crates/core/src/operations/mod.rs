@@ -48,6 +48,7 @@ const FEATURES: &[&[Operation]] = &[
     crate::glossary::OPERATIONS,
     crate::team::OPERATIONS,
     crate::connections::OPERATIONS,
+    crate::maintenance::OPERATIONS,
     crate::model::OPERATIONS,
     crate::roles::OPERATIONS,
     crate::sample_shop::OPERATIONS,

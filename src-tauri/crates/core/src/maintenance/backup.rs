@@ -1,0 +1,105 @@
+//! A backup is a zip file of the workspace's two stores. Secrets stay in the keyring.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use tablekeep_domain::{Error, ErrorCode, Result};
+use tablekeep_store::{Organization, Personal, Schema, Store};
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use crate::App;
+use crate::app::create_private_folder;
+
+const FILES: [&str; 2] = [Organization::FILE, Personal::FILE];
+const LARGEST_STORE: u64 = 16 << 30;
+
+impl App {
+    /// Safe while other programs write. The file appears whole or not at all, readable by its owner only.
+    pub fn backup(&self, file: &Path) -> Result<()> {
+        let unwritable = |error: io::Error| Error::file("write", file, error);
+        let file = std::path::absolute(file).map_err(unwritable)?;
+        let folder = file.parent().unwrap_or(&file);
+        if folder
+            .canonicalize()
+            .map_err(unwritable)?
+            .starts_with(self.home().canonicalize().map_err(unwritable)?)
+        {
+            return Err(Error::invalid(
+                "A backup cannot be kept inside the workspace, where cleanup would miss it.",
+            )
+            .remedy("Choose another folder."));
+        }
+        if file.exists() && open(&file).is_err() {
+            return Err(Error::new(
+                ErrorCode::Conflict,
+                format!("{} exists and is not a backup.", file.display()),
+            )
+            .remedy("Choose another name."));
+        }
+        let copies = tempfile::tempdir_in(folder).map_err(unwritable)?;
+        self.organization.copy_into(copies.path())?;
+        self.personal.copy_into(copies.path())?;
+        pack(copies.path(), &file).map_err(unwritable)
+    }
+}
+
+fn pack(copies: &Path, file: &Path) -> io::Result<()> {
+    let mut archive = ZipWriter::new(tempfile::NamedTempFile::new_in(copies)?);
+    for name in FILES {
+        archive.start_file(name, SimpleFileOptions::default().large_file(true))?;
+        io::copy(&mut File::open(copies.join(name))?, &mut archive)?;
+    }
+    let draft = archive.finish()?;
+    draft.as_file().sync_all()?;
+    draft.persist(file)?;
+    Ok(())
+}
+
+fn open(file: &Path) -> Result<ZipArchive<File>> {
+    let archive = ZipArchive::new(File::open(file).map_err(|error| Error::file("read", file, error))?).ok();
+    archive
+        .filter(|archive| FILES.iter().all(|name| archive.index_for_name(name).is_some()))
+        .ok_or_else(|| unusable(file))
+}
+
+fn unusable(file: &Path) -> Error {
+    Error::invalid(format!("{} is not a whole Tablekeep backup.", file.display()))
+        .remedy("Nothing was changed. Choose a file that `tablekeep backup` wrote.")
+}
+
+/// Replaces all that the workspace holds, even if it is damaged. The backup is checked in full first.
+pub fn restore(home: &Path, file: &Path) -> Result<()> {
+    let mut archive = open(file)?;
+    let temporary = tempfile::tempdir().map_err(|error| Error::file("unpack", file, error))?;
+    let copies = temporary.path().join("private");
+    create_private_folder(&copies)?;
+    for name in FILES {
+        let mut packed = archive.by_name(name).map_err(|_| unusable(file))?.take(LARGEST_STORE);
+        let unpacked = File::create(copies.join(name)).and_then(|mut copy| io::copy(&mut packed, &mut copy));
+        match unpacked {
+            Ok(1..) => {}
+            Err(error) if error.kind() == io::ErrorKind::StorageFull => {
+                return Err(Error::file("unpack", file, error));
+            }
+            _ => return Err(unusable(file)),
+        }
+    }
+    let (organization, personal) =
+        (checked::<Organization>(&copies, file)?, checked::<Personal>(&copies, file)?);
+    create_private_folder(home)?;
+    organization.restore_into(home)?;
+    personal.restore_into(home)
+}
+
+fn checked<S: Schema>(copies: &Path, file: &Path) -> Result<Store<S>> {
+    let store = Store::open(copies).and_then(|store| store.verify().map(|()| store));
+    store.map_err(|error| match error.code {
+        ErrorCode::Refused => {
+            Error::new(error.code, format!("{} was written by a newer version of Tablekeep.", file.display()))
+                .remedy("Upgrade Tablekeep to restore it.")
+        }
+        _ => unusable(file),
+    })
+}
