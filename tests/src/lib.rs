@@ -1,6 +1,7 @@
 //! What the tests share: real servers on loopback, and workspaces driven through the real command.
 
 pub mod clock;
+pub mod fixtures;
 pub mod keyring;
 pub mod model_server;
 pub mod samples;

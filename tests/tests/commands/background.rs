@@ -8,7 +8,7 @@ use tablekeep_tests::clock::ScriptedClock;
 use tablekeep_tests::servers::wait_until;
 use tablekeep_tests::workspace::{DB, Workspace, column};
 
-use crate::fixtures::{release, shop};
+use tablekeep_tests::fixtures::{release, shop};
 
 struct Checker {
     clock: Arc<ScriptedClock>,

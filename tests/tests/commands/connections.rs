@@ -4,7 +4,7 @@ use tablekeep_tests::keyring::Keyring;
 use tablekeep_tests::servers::{TestDatabase, free_port};
 use tablekeep_tests::workspace::{DB, Workspace, files_under};
 
-use crate::fixtures::shop;
+use tablekeep_tests::fixtures::shop;
 
 const PASSWORD: &str = "hunter2-s3cret";
 

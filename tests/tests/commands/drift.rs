@@ -4,7 +4,7 @@ use tablekeep_tests::on_each_engine;
 use tablekeep_tests::servers::TestDatabase;
 use tablekeep_tests::workspace::{DB, Workspace};
 
-use crate::fixtures::{rows, shop};
+use tablekeep_tests::fixtures::{rows, shop};
 
 on_each_engine!(
     the_mark_clears_when_a_table_returns_to_its_baseline,

@@ -3,7 +3,7 @@ use tablekeep_domain::Engine;
 use tablekeep_tests::on_each_engine;
 use tablekeep_tests::workspace::{DB, Workspace};
 
-use crate::fixtures::{PAYROLL_VALUE, shop};
+use tablekeep_tests::fixtures::{PAYROLL_VALUE, shop};
 
 on_each_engine!(edits_survive_reanalysis_and_renames);
 

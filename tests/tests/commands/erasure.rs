@@ -4,7 +4,7 @@ use tablekeep_core::{App, SystemClock};
 use tablekeep_domain::Engine;
 use tablekeep_tests::workspace::{DB, Workspace};
 
-use crate::fixtures::{PAYROLL_VALUE, shop};
+use tablekeep_tests::fixtures::{PAYROLL_VALUE, shop};
 
 #[test]
 fn cleanup_empties_the_log_that_another_process_keeps_open() {

@@ -4,7 +4,7 @@ use tablekeep_tests::on_each_engine;
 use tablekeep_tests::servers::TestDatabase;
 use tablekeep_tests::workspace::{DB, Workspace, column};
 
-use crate::fixtures::shop;
+use tablekeep_tests::fixtures::shop;
 
 on_each_engine!(a_table_with_no_card_is_forgotten, a_table_that_returns_different_is_marked_at_once);
 

@@ -5,7 +5,6 @@ mod connections;
 mod drift;
 mod edits;
 mod erasure;
-mod fixtures;
 mod listing;
 mod models;
 mod runs;

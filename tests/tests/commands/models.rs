@@ -7,7 +7,7 @@ use tablekeep_tests::model_server::{Answer, ModelServer};
 use tablekeep_tests::servers::TestDatabase;
 use tablekeep_tests::workspace::{DB, Workspace, column};
 
-use crate::fixtures::{numbered_tables, release, shop};
+use tablekeep_tests::fixtures::{numbered_tables, release, shop};
 
 pub fn with_model(database: &TestDatabase, parallel: u32) -> (Workspace, ModelServer) {
     let (workspace, server) = (Workspace::connected(database), ModelServer::start());

@@ -5,8 +5,8 @@ use tablekeep_tests::model_server::{Answer, ModelServer};
 use tablekeep_tests::servers::wait_until;
 use tablekeep_tests::workspace::{DB, Running, Workspace, column};
 
-use crate::fixtures::{PAYROLL_VALUE, numbered_tables, shop};
 use crate::models::with_model;
+use tablekeep_tests::fixtures::{PAYROLL_VALUE, numbered_tables, shop};
 
 fn states(workspace: &Workspace) -> Vec<String> {
     workspace.states().into_values().collect()

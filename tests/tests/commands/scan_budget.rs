@@ -6,7 +6,7 @@ use tablekeep_tests::on_each_engine;
 use tablekeep_tests::servers::TestDatabase;
 use tablekeep_tests::workspace::{DB, Workspace};
 
-use crate::fixtures::rows;
+use tablekeep_tests::fixtures::rows;
 
 on_each_engine!(a_table_over_the_budget_is_not_scanned, a_costly_view_is_not_read);
 

@@ -3,7 +3,7 @@ use tablekeep_domain::Engine;
 use tablekeep_tests::on_each_engine;
 use tablekeep_tests::workspace::{DB, Workspace, column};
 
-use crate::fixtures::{PAYROLL_VALUE, release, shop};
+use tablekeep_tests::fixtures::{PAYROLL_VALUE, release, shop};
 
 on_each_engine!(a_release_from_first_analysis_to_cleanup);
 

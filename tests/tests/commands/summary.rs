@@ -3,8 +3,8 @@ use tablekeep_domain::Engine;
 use tablekeep_tests::model_server::Answer;
 use tablekeep_tests::workspace::{DB, Workspace};
 
-use crate::fixtures::{release, shop};
 use crate::models::with_model;
+use tablekeep_tests::fixtures::{release, shop};
 
 #[test]
 fn the_summary_goes_stale_and_is_never_rebuilt_unasked() {

@@ -2,7 +2,7 @@ use serde_json::json;
 use tablekeep_domain::Engine;
 use tablekeep_tests::workspace::{DB, Workspace};
 
-use crate::fixtures::shop;
+use tablekeep_tests::fixtures::shop;
 
 #[test]
 fn wrong_usage_exits_with_2() {

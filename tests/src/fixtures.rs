@@ -1,5 +1,7 @@
+//! Small databases with known contents.
+
+use crate::servers::TestDatabase;
 use tablekeep_domain::Engine;
-use tablekeep_tests::servers::TestDatabase;
 
 /// Occurs only in the payroll table's rows.
 pub const PAYROLL_VALUE: &str = "ZQGRADE";
