@@ -9,11 +9,13 @@
 mod database;
 mod front;
 mod process;
+mod proxy;
 mod server;
 mod session;
 
 pub use database::{Outage, TestDatabase};
 pub use process::{Daemon, Folder, free_port, program, run, wait_until};
+pub use proxy::{Fault, Proxy};
 pub use server::Server;
 pub use session::{Rows, Session};
 use tablekeep_domain::Engine;

@@ -63,7 +63,12 @@ async fn a_locked_table_times_out_alone(engine: Engine) {
         db.execute("INSERT INTO b VALUES (1)");
     }
     let listing = source.list().await.unwrap();
-    assert!(listing.undetermined == [db.table_name("a")] || listing.tables[0].columns == tables[0].columns);
+    if engine == Engine::Postgres {
+        // The lock is never released, so a list that waited for it would have failed.
+        assert_eq!((listing.undetermined, listing.tables.len()), (vec![db.table_name("a")], 1));
+    } else {
+        assert_eq!(listing.tables[0].columns, tables[0].columns);
+    }
     let reads = source.read_values(&[request(&tables[0], &["x"]), request(&tables[1], &["x"])]).await;
     assert_eq!(reads[0].as_ref().unwrap_err().code, ErrorCode::Timeout);
     assert!(reads[1].is_ok());

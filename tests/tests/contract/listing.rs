@@ -24,11 +24,17 @@ async fn a_revoked_table_leaves_and_returns(engine: Engine) {
 }
 
 async fn check_lists_are_declared_values(engine: Engine) {
-    let (_db, source) = database(
+    let (db, mut source) = database(
         engine,
         "CREATE TABLE t (a varchar(9) CHECK (a IN ('Y', 'it''s', '반품')), b int CHECK (b IN (-1, 2)), c char(3),
            d int CHECK (d > 0), e varchar(3) CHECK (e NOT IN ('x', 'y')), CHECK (c IS NULL OR c = 'A' OR c = 'B'))",
     );
+    if is_mariadb(&db) {
+        // It hides constraints from an account whose grants are on single tables.
+        assert!(table(&source, "t").await.columns.iter().all(|column| column.declared_values.is_none()));
+        db.execute(&format!("GRANT SELECT ON {}.* TO {}", db.name(), db.reader()));
+        source = open(&db.url());
+    }
     let columns = table(&source, "t").await.columns;
     let declared: Vec<_> = columns.iter().map(|c| c.declared_values.as_ref().map(|v| v.join("|"))).collect();
     assert_eq!(declared, [Some("Y|it's|반품".into()), Some("-1|2".into()), Some("A|B".into()), None, None]);
@@ -126,10 +132,16 @@ async fn mysql_grants_through_a_role_count() {
     let (db, source) = database(Engine::Mysql, "CREATE TABLE t (e enum('a,b', 'it''s'))");
     db.revoke("t");
     let (role, reader) = (format!("role_{}", db.name()), db.reader());
-    let word =
-        if db.query("SELECT VERSION()")[0][0].as_ref().unwrap().contains("MariaDB") { "FOR" } else { "TO" };
+    let word = if is_mariadb(&db) { "FOR" } else { "TO" };
     db.execute(&format!(
         "CREATE ROLE {role}; GRANT SELECT ON t TO {role}; GRANT {role} TO {reader}; SET DEFAULT ROLE {role} {word} {reader}"
     ));
     assert_eq!(table(&source, "t").await.columns[0].declared_values.as_ref().unwrap(), &["a,b", "it's"]);
+}
+
+#[tokio::test]
+async fn mysql_json_is_known_to_a_reader_of_the_whole_database() {
+    let (db, source) = database(Engine::Mysql, "CREATE TABLE t (j json)");
+    db.execute(&format!("GRANT SELECT ON {}.* TO {}", db.name(), db.reader()));
+    assert_eq!(table(&source, "t").await.columns[0].family, tablekeep_domain::TypeFamily::Json);
 }

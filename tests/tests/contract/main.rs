@@ -15,9 +15,11 @@ macro_rules! on {
 
 mod budget;
 mod faults;
+mod interruptions;
 mod listing;
 mod queries;
 mod reading;
 mod remote;
+mod ssh_password;
 mod support;
 mod urls;

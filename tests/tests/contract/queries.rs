@@ -30,7 +30,9 @@ async fn results_are_exact_and_capped(engine: Engine) {
     assert_eq!(result.numeric, [true, true, false, false, true]);
     assert_eq!(run(&source, "SELECT n FROM t WHERE n < 0").await.unwrap().columns, ["n"]);
     assert!(!run(&source, "SELECT n FROM t WHERE n <= 100").await.unwrap().truncated);
-    let endless = run(&source, "SELECT a.n FROM t a, t b, t c, t d").await.unwrap();
+    // MySQL's hash join would build billions of rows before it sent the first.
+    let hint = if engine == Engine::Mysql { "/*+ NO_BNL() */" } else { "" };
+    let endless = run(&source, &format!("SELECT {hint} a.n FROM t a, t b, t c, t d")).await.unwrap();
     assert_eq!((endless.rows.len(), endless.truncated), (100, true));
     let wide = run(&source, &format!("SELECT '{}' AS x FROM t", "x".repeat(3000))).await.unwrap();
     assert_eq!((wide.rows.len(), wide.truncated), (3, true));

@@ -89,7 +89,7 @@ async fn any_name_and_type_can_be_read(engine: Engine) {
 
 async fn a_large_sample_is_spread_and_holds_the_newest_row(engine: Engine) {
     let rows = numbers(9000);
-    let (_db, source) = database(
+    let (db, source) = database(
         engine,
         &format!("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t SELECT n FROM {rows} ORDER BY n"),
     );
@@ -98,6 +98,13 @@ async fn a_large_sample_is_spread_and_holds_the_newest_row(engine: Engine) {
     assert_eq!(ids.len(), sampled.columns[0].len());
     assert!((700..1500).contains(&ids.len()) && ids.contains(&9000) && !sampled.whole, "{}", ids.len());
     assert!((0..9).all(|part| ids.iter().any(|id| id / 1000 == part)));
+    assert_eq!(
+        sample(&open(&db.url()), "t", 1000).await.as_ref(),
+        Some(&sampled),
+        "the same rows every time"
+    );
+    let few = sample(&source, "t", 100).await;
+    assert_eq!(sample(&open(&db.url()), "t", 100).await, few);
     assert!(sample(&source, "t", 9000).await.unwrap().whole);
 }
 

@@ -107,7 +107,7 @@ impl SshServer {
     }
 }
 
-async fn count_tables(address: &Address, passphrase: Option<&str>) -> Result<usize> {
+pub async fn count_tables(address: &Address, passphrase: Option<&str>) -> Result<usize> {
     let credentials = Credentials { password: None, ssh_secret: passphrase.map(Into::into) };
     Ok(tablekeep_sources::open(address, &ConnectionOptions::default(), credentials)?
         .list()

@@ -9,6 +9,7 @@ use crate::check_list::{check_lists, declare_by_name};
 use crate::read::{Backend, Job, Row};
 
 const SKIPPED_FOR_DDL: &str = "1684";
+const LOCK_WAIT_TIMEOUT: &str = "1205";
 
 #[derive(Default)]
 struct Parts<'a> {
@@ -29,6 +30,7 @@ fn jobs(is_mariadb: bool, only: &str) -> Vec<Job> {
          FROM information_schema.columns WHERE table_schema = DATABASE() AND {only}"
     );
     let checks = if is_mariadb {
+        // MariaDB shows these only to an account with a grant on the whole database.
         format!(
             "SELECT 'check', table_name, check_clause FROM information_schema.check_constraints
              WHERE constraint_schema = DATABASE() AND {only}"
@@ -51,6 +53,10 @@ pub(super) async fn list(mysql: &Mysql, only: Option<&[TableName]>) -> Result<Li
     let is_mariadb = mysql.is_mariadb().await?;
     let only = only.map_or("TRUE".into(), |names| named(names.iter()));
     let grids = mysql.run(jobs(is_mariadb, &only)).await.into_iter().collect::<Result<Vec<_>>>()?;
+    // This warning names no table, and one whose constraints were left out would seem to have lost them.
+    if grids[2].rows().any(|row| row.text(0) != "check" && row.text(1) == LOCK_WAIT_TIMEOUT) {
+        return Err(crate::result::locked());
+    }
     let (mut tables, mut skipped) = (BTreeMap::<_, Parts>::new(), Vec::new());
     for row in grids.iter().flat_map(|grid| grid.rows()) {
         match (row.text(0), row.text(1)) {

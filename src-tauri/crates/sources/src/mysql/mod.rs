@@ -119,12 +119,16 @@ impl Backend for Mysql {
         if !is_ordered || !self.leading_columns(table).await?.rows().any(|row| row.text(0) == column.name) {
             return Ok(Vec::new());
         }
-        // The optimizer skips through an index only when its statistics say so; MIN past a constant always does.
+        // The optimizer skips through an index only when its statistics say so; a step past a constant always does.
+        // MariaDB would answer MIN past a variable by reading the rest of the index.
         let (name, table) = (Self::ENGINE.quote(&column.name), Self::ENGINE.quote_table(&table.name));
         let show = format!("SELECT {} FROM (SELECT @value AS {name}) found", Self::text(column));
+        let first = |condition: &str| {
+            format!("(SELECT {name} FROM {table} WHERE {name} {condition} ORDER BY 1 LIMIT 1)")
+        };
         // A variable is no constant in the statement that assigns it, hence the second one.
-        let step = format!("SET @next = (SELECT MIN({name}) FROM {table} WHERE {name} > @value)");
-        let mut statements = vec![format!("SET @value = (SELECT MIN({name}) FROM {table})"), show.clone()];
+        let step = format!("SET @next = {}", first("> @value"));
+        let mut statements = vec![format!("SET @value = {}", first("IS NOT NULL")), show.clone()];
         let steps = 1..limit.min(MOST_INDEX_STEPS);
         statements.extend(steps.flat_map(|_| [step.clone(), "SET @value = @next".into(), show.clone()]));
         Ok(vec![Job { statements, weight: 1 }])

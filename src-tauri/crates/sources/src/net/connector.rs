@@ -1,4 +1,4 @@
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::IpAddr;
 use std::time::Duration;
 
 use secrecy::ExposeSecret;
@@ -119,10 +119,9 @@ impl Connector {
         let server = tls::negotiate_postgres(self.socket().await?, &self.address, mode).await?;
         let relay = Relay::bind().await?;
         // The driver would fill whatever is not set here from the environment.
-        let options = PgConnectOptions::new_without_pgpass()
-            .host("127.0.0.1")
-            .hostaddr(Ipv4Addr::LOCALHOST)
-            .port(relay.port)
+        let options = relay
+            .doorway
+            .for_postgres(PgConnectOptions::new_without_pgpass())
             .ssl_mode(PgSslMode::Disable)
             .username(&self.address.user)
             .password(self.password())
@@ -168,7 +167,7 @@ impl Connector {
         let mut _waiting = None;
         if ssh.is_some() {
             let relay = Relay::bind().await?;
-            options = options.host("127.0.0.1").port(relay.port).tls_sni_servername(host);
+            options = relay.doorway.for_mysql(options).tls_sni_servername(host);
             _waiting = Some(relay.serve(self.socket().await?));
         } else if self.is_unix_socket() {
             options = options.socket(host);
@@ -178,5 +177,30 @@ impl Connector {
         let version: String =
             sqlx::query_scalar("SELECT VERSION()").fetch_one(&mut connection).await.map_err(failed)?;
         Ok(Connection::Mysql { connection, is_mariadb: version.contains("MariaDB") })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remote_host_is_verified_by_default_with_no_fallback() {
+        let modes = |url: String| {
+            let address = crate::parse_url(&url).unwrap().0;
+            Connector::new(&address, &ConnectionOptions::default(), Credentials::default())
+                .unwrap()
+                .tls_modes()
+        };
+        for scheme in ["postgres", "mysql"] {
+            for host in ["db.example", "192.0.2.1", "[2001:db8::1]", "localhost.example", "127.0.0.1.example"]
+            {
+                assert_eq!(modes(format!("{scheme}://u@{host}/d")), (TlsMode::VerifyFull, None), "{host}");
+            }
+            for host in ["localhost", "LOCALHOST", "127.0.0.1", "[::1]"] {
+                assert_eq!(modes(format!("{scheme}://u@{host}/d")).0, TlsMode::Prefer, "{host}");
+            }
+            assert_eq!(modes(format!("{scheme}://u@db.example/d?sslmode=require")), (TlsMode::Require, None));
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod connection;
 mod connector;
+mod doorway;
 mod errors;
 mod pool;
 mod query;

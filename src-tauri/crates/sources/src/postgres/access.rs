@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tablekeep_domain::{Engine, Error, ErrorCode, ListedTable, Result, TableKind, TableName};
 
-use super::{Postgres, catalog_job, wanted};
+use super::{Postgres, catalog_job, impatient, wanted};
 use crate::read::{Access, Backend, Grid, Job, comma_separated, each_until_lost};
 
 const MOST_ROWS_PER_PAGE: u64 = 291;
@@ -26,7 +26,7 @@ struct Size {
 }
 
 fn size_job(names: &[&TableName]) -> Job {
-    let mut job = catalog_job(format!(
+    let job = catalog_job(format!(
         "WITH RECURSIVE tree AS (
            SELECT * FROM {} w UNION ALL SELECT t.place, i.inhrelid FROM tree t JOIN pg_inherits i ON i.inhparent = t.oid
          ), sized AS (
@@ -40,8 +40,7 @@ fn size_job(names: &[&TableName]) -> Job {
          FROM sized GROUP BY place",
         wanted(names.iter().copied())
     ));
-    job.weight = if names.len() == 1 { 1 } else { Job::HEAVY };
-    job
+    if names.len() == 1 { Job { weight: 1, ..job } } else { impatient(job) }
 }
 
 fn read_sizes(grid: &Grid, count: usize) -> Vec<Result<Size>> {

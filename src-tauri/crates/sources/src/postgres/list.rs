@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use tablekeep_domain::{Engine, Error, ErrorCode, ListedTable, Listing, Result, TableKind, TableName};
 
 use super::types::{Types, family};
-use super::{Postgres, catalog_job, wanted};
+use super::{Postgres, catalog_job, impatient, wanted};
 use crate::check_list::{check_lists, declare};
 use crate::read::{Backend, Grid, Row};
 
@@ -12,7 +12,7 @@ pub(super) async fn list(postgres: &Postgres, only: Option<&[TableName]>) -> Res
     let only =
         only.map_or("true".into(), |names| format!("c.oid IN (SELECT oid FROM {} w)", wanted(names.iter())));
     let job = catalog_job(include_str!("list.sql").replace("{only}", &only));
-    let grid = match postgres.run_one(job.clone()).await {
+    let grid = match postgres.run_one(impatient(job.clone())).await {
         // A table that was locked or dropped while the statement ran is seen as such by the next one.
         Err(error) if matches!(error.code, ErrorCode::Timeout | ErrorCode::Query) => {
             postgres.run_one(job).await?

@@ -85,6 +85,11 @@ fn catalog_job(sql: String) -> Job {
     Job::heavy(sql).after("SET LOCAL search_path = pg_catalog, public").after("SET LOCAL jit = off")
 }
 
+/// For a statement over many tables, which has another way to go on when one of them is locked.
+fn impatient(job: Job) -> Job {
+    job.after("SET LOCAL lock_timeout = '100ms'")
+}
+
 /// A subquery of the place and oid of each named table that exists.
 fn wanted<'a>(names: impl Iterator<Item = &'a TableName> + Clone) -> String {
     let schemas =
