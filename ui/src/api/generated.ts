@@ -44,6 +44,48 @@ without_model: boolean, };
  */
 export type AppError = { code: ErrorCode, message: string, remedy: string | null, };
 
+export type AuditAction = "add" | "edit" | "delete";
+
+export type AuditRow = { id: number, at: string, actor: string, action: AuditAction, 
+/**
+ * The term.
+ */
+subject: string, 
+/**
+ * How it came about when not by a direct edit, as in "import of terms.csv".
+ */
+via: string | null, before: GlossaryEntry | null, after: GlossaryEntry | null, };
+
+export type BulkApproval = { approved: Array<number>, 
+/**
+ * These stay on the list.
+ */
+refused: Array<[number, AppError]>, };
+
+export type Candidate = { id: number, scope: GlossaryScope, at: string, sources: Array<CandidateSource>, missing_columns: Array<string>, 
+/**
+ * What keeps it from being approved as it is.
+ */
+clash: CandidateClash | null, term: string, definition: string, formula: string | null, 
+/**
+ * Other correct names. They match questions and are never corrected.
+ */
+synonyms: Array<string>, 
+/**
+ * Speech-recognition mistakes. They match transcripts only.
+ */
+misheard: Array<string>, links: Array<GlossaryLink>, };
+
+export type CandidateClash = { spelling: string, term: string, definition: string, };
+
+export type CandidateSource = { kind: CandidateSourceKind, 
+/**
+ * A path, `connection/table`, a file's name, or the sender. Empty for a conversation.
+ */
+name: string, passage: string | null, };
+
+export type CandidateSourceKind = "document" | "card" | "import" | "conversation" | "suggestion";
+
 export type Card = { kind: TableKind, id: number | null, comment: string | null, 
 /**
  * What a model made of the table.
@@ -234,6 +276,46 @@ export type ForeignKey = { columns: Array<string>, target: TableName, target_col
 export type Health = "ok" | "note" | "problem";
 
 export type HistoryRow = { id: number, at: string, state: TableState, change_summary: string | null, changes: Array<Change>, schema: string | null, table: string, };
+export type GlossaryEntry = { term: string, definition: string, formula: string | null, 
+/**
+ * Other correct names. They match questions and are never corrected.
+ */
+synonyms: Array<string>, 
+/**
+ * Speech-recognition mistakes. They match transcripts only.
+ */
+misheard: Array<string>, links: Array<GlossaryLink>, };
+
+/**
+ * By name, so that it outlives its table and its connection. Written as `connection/table`.
+ */
+export type GlossaryLink = { connection: string, 
+/**
+ * `table` or `schema.table`.
+ */
+table: string, };
+
+export type GlossaryMatch = { 
+/**
+ * In order of first mention.
+ */
+entries: Array<LoadedTerm>, 
+/**
+ * How many more matched than the cap allows.
+ */
+dropped: number, 
+/**
+ * The text that goes directly before the question. Empty when nothing loaded.
+ */
+block: string, };
+
+export type GlossaryScope = "organization" | "personal";
+
+export type HistoryRow = { id: number, at: string, state: TableState, change_summary: string | null, changes: Array<Change>, 
+/**
+ * As in [`TableRow`], by today's glossary.
+ */
+affected_terms: Array<string>, schema: string | null, table: string, };
 
 /**
  * A way to join one table to another.
@@ -257,6 +339,20 @@ column: string,
  * In a grouped code table, the group column and the group that holds these codes.
  */
 group: [string, string] | null, };
+
+export type LinkState = { connection: string, 
+/**
+ * False while the table is unavailable, cleaned up or left out, or its connection is off or gone.
+ */
+active: boolean, schema: string | null, table: string, };
+
+export type LoadedTerm = { term: string, scope: GlossaryScope, definition: string, formula: string | null, missing_columns: Array<string>, 
+/**
+ * Only those that the asker can use.
+ */
+links: Array<UsableLink>, };
+
+export type MatchPreview = { segments: Array<QuestionSegment>, loaded: GlossaryMatch, };
 
 export type ModelSettings = { provider: Provider, name: string, 
 /**
@@ -298,6 +394,11 @@ export type Pattern = string;
 export type PromptPreview = { system: string, user: string, schema: unknown, };
 
 export type Provider = "openai" | "anthropic";
+
+/**
+ * A piece of a question, for highlighting. The pieces join up to the whole question.
+ */
+export type QuestionSegment = { text: string, term: string | null, scope: GlossaryScope | null, };
 
 /**
  * A named set of tables. To a role, a table outside it does not exist.
@@ -413,9 +514,24 @@ failure: string | null,
 /**
  * Why the last check could not read its values.
  */
-values_not_checked: string | null, state: TableState, analyzed_at: string | null, change_summary: string | null, changes: Array<Change>, schema: string | null, table: string, };
+values_not_checked: string | null, 
+/**
+ * The organization's terms whose formula names a column that the changes took away.
+ */
+affected_terms: Array<string>, state: TableState, analyzed_at: string | null, change_summary: string | null, changes: Array<Change>, schema: string | null, table: string, };
 
 export type TableState = "not_analyzed" | "queued" | "analyzing" | "analyzed" | "schema_changed" | "failed" | "unavailable";
+
+/**
+ * Counts of the organization's terms that link to one connection.
+ */
+export type TermAttention = { total: number, link_unavailable: number, column_missing: number, };
+
+export type TermRow = { id: number, scope: GlossaryScope, term: string, definition: string, formula: string | null, synonyms: Array<string>, misheard: Array<string>, links: Array<LinkState>, missing_columns: Array<string>, 
+/**
+ * For a personal entry, the organization's term that questions load in its place.
+ */
+overridden_by: string | null, };
 
 export type Tls = { 
 /**
@@ -432,6 +548,8 @@ export type TlsMode = "disable" | "allow" | "prefer" | "require" | "verify-ca" |
  * An engine's type, reduced to what analysis treats alike. A domain has the family of its base type.
  */
 export type TypeFamily = "integer" | "number" | "boolean" | "text" | "enum" | "date" | "timestamp" | "time" | "uuid" | "json" | "array" | "binary" | "other";
+
+export type UsableLink = { connection: string, schema: string | null, table: string, };
 
 /**
  * Tokens, as the server counted them or as estimated where it did not.
@@ -453,9 +571,15 @@ export type Operations = {
   add_connection: { args: { name: string; form: ConnectionForm }; result: ConnectionRow };
   add_role: { args: { role: Role }; result: Role };
   add_sample_shop: { args: Record<string, never>; result: ConnectionRow };
+  add_term: { args: { scope: GlossaryScope; entry: GlossaryEntry }; result: TermRow };
   analysis_progress: { args: { connection: string }; result: AnalysisProgress };
   backup: { args: { file: string }; result: null };
+  approve_candidate: { args: { id: number; entry?: GlossaryEntry | null }; result: GlossaryEntry };
+  approve_candidates: { args: { ids: Array<number> }; result: BulkApproval };
+  audit: { args: Record<string, never>; result: Array<AuditRow> };
   cancel_analysis: { args: { run?: number | null }; result: Run | null };
+  candidate_count: { args: { scope: GlossaryScope }; result: number };
+  candidates: { args: { scope: GlossaryScope }; result: Array<Candidate> };
   check_now: { args: { connection: string }; result: CheckOutcome };
   cleanup: { args: { connection: string; tables: Array<TableRef> }; result: Array<TableName> };
   clear_model: { args: Record<string, never>; result: null };
@@ -464,30 +588,43 @@ export type Operations = {
   default_connection_options: { args: Record<string, never>; result: ConnectionOptions };
   describe_table: { args: { connection: string; table: TableRef; description?: string | null }; result: null };
   doctor: { args: Record<string, never>; result: Array<Diagnosis> };
+  edit_candidate: { args: { id: number; entry: GlossaryEntry }; result: null };
   edit_column: { args: { connection: string; table: TableRef; column: string; edit: ColumnEdit }; result: EditOutcome };
   edit_connection: { args: { name: string; form: ConnectionForm }; result: ConnectionRow };
   edit_role: { args: { role: Role }; result: Role };
+  edit_term: { args: { scope: GlossaryScope; id: number; before: GlossaryEntry; entry: GlossaryEntry }; result: TermRow };
   estimate_analysis: { args: { request: AnalysisRequest }; result: Estimate };
+  glossary: { args: { scope: GlossaryScope }; result: Array<TermRow> };
+  glossary_cap: { args: Record<string, never>; result: number };
   history: { args: { connection: string }; result: Array<HistoryRow> };
+  linked_columns: { args: { links: Array<GlossaryLink> }; result: Array<string> };
+  merge_candidate: { args: { id: number; into?: string | null }; result: GlossaryEntry };
   model_settings: { args: Record<string, never>; result: ModelSettings | null };
   parse_url: { args: { url: string }; result: ParsedUrl };
   past_runs: { args: { connection: string }; result: Array<Run> };
+  preview_match: { args: { question: string; role?: string | null }; result: MatchPreview };
   preview_prompts: { args: { connection: string; table: TableRef; fresh: boolean }; result: Array<PromptPreview> };
   rebuild_summary: { args: { connection: string }; result: Summary };
+  reject_candidates: { args: { ids: Array<number> }; result: null };
   release_sample_shop: { args: Record<string, never>; result: null };
   remove_connection: { args: { name: string }; result: null };
   remove_role: { args: { name: string }; result: null };
+  remove_term: { args: { scope: GlossaryScope; id: number }; result: null };
   reset: { args: { connection: string; tables: Array<TableRef> }; result: Array<TableName> };
   restore: { args: { file: string }; result: null };
   roles: { args: Record<string, never>; result: Array<Role> };
   sample_shop: { args: Record<string, never>; result: SampleShop | null };
+  set_glossary_cap: { args: { cap: number }; result: null };
   set_model: { args: { settings: ModelSettings; key: SecretInput }; result: ModelSettings };
   start_analysis: { args: { request: AnalysisRequest }; result: number };
   summary: { args: { connection: string }; result: Summary };
   switch_connection: { args: { name: string; enabled: boolean }; result: ConnectionRow };
   table_detail: { args: { connection: string; table: TableRef }; result: TableDetail };
   tables: { args: { connection: string }; result: Array<TableRow> };
+  terms_needing_attention: { args: { connection: string }; result: TermAttention };
+  terms_of_table: { args: { connection: string; table: TableName }; result: Array<TermRow> };
   test_connection: { args: { name?: string | null; form: ConnectionForm }; result: ConnectionTest };
   test_model: { args: { settings: ModelSettings; key: SecretInput }; result: Usage };
   workspace_folder: { args: Record<string, never>; result: string };
+  undo_review: { args: { ids: Array<number> }; result: null };
 };

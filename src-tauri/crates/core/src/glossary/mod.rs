@@ -1,15 +1,57 @@
 //! Approved definitions, and the candidates that wait to become them.
 
+#[macro_use]
+mod editor;
+
+mod catalog;
+mod entries;
+mod linked;
+mod matching;
+mod proposals;
+mod review;
+
 use tablekeep_domain::{Connection, Result, TableRecord};
+pub use tablekeep_glossary::{Entry, Link, Scope as GlossaryScope};
+pub use tablekeep_store::{AuditAction, AuditRow, CandidateId, CandidateSource, SourceKind, TermId};
 use tablekeep_store::{Db, Organization};
 
-operations! { app; }
+pub use self::catalog::LinkState;
+pub use self::entries::{TermAttention, TermRow};
+pub(crate) use self::linked::LinkedTerms;
+pub use self::matching::{GlossaryMatch, LoadedTerm, MatchPreview, UsableLink};
+pub use self::proposals::Proposal;
+pub use self::review::{BulkApproval, Candidate, Clash};
 
-/// Drops the passages that candidates quote from these tables' cards.
+operations! { app;
+    glossary(scope: GlossaryScope) -> Vec<TermRow> = app.glossary(scope);
+    add_term(scope: GlossaryScope, entry: Entry) -> TermRow = app.add_term(scope, entry);
+    edit_term(scope: GlossaryScope, id: TermId, before: Entry, entry: Entry) -> TermRow =
+        app.edit_term(scope, id, &before, entry);
+    remove_term(scope: GlossaryScope, id: TermId) -> () = app.remove_term(scope, id);
+    linked_columns(links: Vec<Link>) -> Vec<String> = app.linked_columns(&links);
+    terms_of_table(connection: String, table: tablekeep_domain::TableName) -> Vec<TermRow> =
+        app.terms_of_table(&connection, &table);
+    terms_needing_attention(connection: String) -> TermAttention = app.terms_needing_attention(&connection);
+    preview_match(question: String, role: Option<String>) -> MatchPreview =
+        app.preview_match(&question, role.as_deref());
+    glossary_cap() -> usize = app.glossary_cap();
+    set_glossary_cap(cap: usize) -> () = app.set_glossary_cap(cap);
+    audit() -> Vec<AuditRow> = app.audit();
+    candidates(scope: GlossaryScope) -> Vec<Candidate> = app.candidates(scope);
+    candidate_count(scope: GlossaryScope) -> u32 = app.candidate_count(scope);
+    edit_candidate(id: CandidateId, entry: Entry) -> () = app.edit_candidate(id, entry);
+    approve_candidate(id: CandidateId, entry: Option<Entry>) -> Entry = app.approve_candidate(id, entry);
+    approve_candidates(ids: Vec<CandidateId>) -> BulkApproval = app.approve_candidates(&ids);
+    reject_candidates(ids: Vec<CandidateId>) -> () = app.reject_candidates(&ids);
+    merge_candidate(id: CandidateId, into: Option<String>) -> Entry = app.merge_candidate(id, into.as_deref());
+    undo_review(ids: Vec<CandidateId>) -> () = app.undo_review(&ids);
+}
+
+/// Drops the candidates that were found in these tables' cards: a definition can repeat a value as a passage can.
 pub(crate) fn forget_values(
-    _db: &Db<'_, Organization>,
+    db: &Db<'_, Organization>,
     _connection: &Connection,
-    _tables: &[TableRecord],
+    tables: &[TableRecord],
 ) -> Result<()> {
-    Ok(())
+    tables.iter().try_for_each(|table| db.delete_candidates_drawing_on(table.id))
 }

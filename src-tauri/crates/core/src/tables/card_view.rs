@@ -6,6 +6,7 @@ use std::collections::hash_map::Entry;
 use tablekeep_domain::{Card, CardView, Join, Result, TableId, TableRecord};
 use tablekeep_store::{Db, Organization};
 
+use crate::glossary::LinkedTerms;
 use crate::scope::Scope;
 
 /// The stored card, less the values of columns that were dropped or revoked since. They stay stored, so that
@@ -68,7 +69,7 @@ pub(crate) fn card_view(
         joins,
         referenced_by: referenced_by.collect(),
         notes: db.notes(table.id)?,
-        terms: Vec::new(),
+        terms: LinkedTerms::of_table(db, &scope.connection.name, &table.name)?.terms(&table.name),
         card,
     }))
 }

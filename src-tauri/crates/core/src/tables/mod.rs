@@ -16,6 +16,7 @@ pub(crate) use self::card_view::{card_view, readable_card};
 pub use self::edits::EditOutcome;
 use crate::App;
 use crate::connections::connection_named;
+use crate::glossary::LinkedTerms;
 
 operations! { app;
     tables(connection: String) -> Vec<TableRow> = app.tables(&connection);
@@ -107,10 +108,12 @@ pub struct TableRow {
     pub failure: Option<String>,
     /// Why the last check could not read its values.
     pub values_not_checked: Option<String>,
+    /// The organization's terms whose formula names a column that the changes took away.
+    pub affected_terms: Vec<String>,
 }
 
 impl TableRow {
-    pub(crate) fn new(table: &TableRecord, connection: &Connection) -> Self {
+    pub(crate) fn new(table: &TableRecord, connection: &Connection, terms: &LinkedTerms) -> Self {
         Self {
             id: table.id,
             summary: table.into(),
@@ -119,6 +122,7 @@ impl TableRow {
             included: connection.settings.options.includes(&table.name),
             failure: table.failure.clone(),
             values_not_checked: table.watch.values_not_checked.clone().filter(|_| table.available),
+            affected_terms: terms.affected(&table.name, &table.changes),
         }
     }
 
@@ -147,6 +151,8 @@ pub struct HistoryRow {
     pub state: TableState,
     pub change_summary: Option<String>,
     pub changes: Vec<Change>,
+    /// As in [`TableRow`], by today's glossary.
+    pub affected_terms: Vec<String>,
 }
 
 impl App {
@@ -160,7 +166,8 @@ impl App {
 
     pub fn tables(&self, connection: &str) -> Result<Vec<TableRow>> {
         let (connection, tables) = self.stored_tables(connection)?;
-        Ok(tables.iter().map(|table| TableRow::new(table, &connection)).collect())
+        let terms = self.organization.read(|db| LinkedTerms::of_connection(db, &connection.name))?;
+        Ok(tables.iter().map(|table| TableRow::new(table, &connection, &terms)).collect())
     }
 
     /// The administrator's view, which includes tables that a model cannot use.
@@ -175,7 +182,11 @@ impl App {
             let text =
                 view.as_ref().filter(|_| scope.table(table.id).is_some()).map(tablekeep_cards::card_text);
             Ok(TableDetail {
-                row: TableRow::new(&table, &scope.connection),
+                row: TableRow::new(
+                    &table,
+                    &scope.connection,
+                    &LinkedTerms::of_table(db, connection, &table.name)?,
+                ),
                 edits: db.edits(table.id)?,
                 view,
                 text,
@@ -186,7 +197,9 @@ impl App {
     /// Newest first.
     pub fn history(&self, connection: &str) -> Result<Vec<HistoryRow>> {
         let entries = self.organization.read(|db| db.history(connection_named(db, connection)?.id))?;
+        let terms = self.organization.read(|db| LinkedTerms::of_connection(db, connection))?;
         let rows = entries.into_iter().map(|entry| HistoryRow {
+            affected_terms: terms.affected(&entry.name, &entry.changes),
             id: entry.id,
             at: entry.at,
             name: entry.name,

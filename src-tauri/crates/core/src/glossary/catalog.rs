@@ -1,0 +1,168 @@
+//! The stored tables as links see them: by name, with the columns last known to be there.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use serde::Serialize;
+use tablekeep_domain::{Change, Connection, Engine, Error, Result, TableName, TableRecord, resolve_table};
+use tablekeep_glossary::{Entry, Link, LinkedTable, missing_columns};
+use ts_rs::TS;
+
+use super::linked::lost_columns;
+use crate::App;
+use crate::connections::no_connection;
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct LinkState {
+    pub connection: String,
+    #[serde(flatten)]
+    pub name: TableName,
+    /// False while the table is unavailable, cleaned up or left out, or its connection is off or gone.
+    pub active: bool,
+}
+
+pub(super) struct Catalog(BTreeMap<String, Database>);
+
+struct Database {
+    connection: Connection,
+    tables: Vec<Table>,
+    /// Places in `tables`, by `table` and by `schema.table` in lower case.
+    places: HashMap<String, Vec<usize>>,
+}
+
+pub(super) struct Table {
+    pub(super) record: TableRecord,
+    engine: Engine,
+    active: bool,
+    columns: OnceLock<Option<Vec<String>>>,
+}
+
+/// Valid for one revision of the store.
+#[derive(Default)]
+struct Cache(Mutex<Option<(i64, Arc<Catalog>)>>);
+
+impl App {
+    pub(super) fn link_catalog(&self) -> Result<Arc<Catalog>> {
+        let cache = self.state::<Cache>();
+        let mut cache = cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let revision = self.organization.revision()?;
+        if let Some((_, catalog)) = cache.as_ref().filter(|(built, _)| *built == revision) {
+            return Ok(catalog.clone());
+        }
+        let databases = self.organization.read(|db| {
+            let load = |connection: Connection| {
+                let tables = db.tables(connection.id)?;
+                Ok((connection.name.clone(), Database::new(connection, tables)))
+            };
+            db.connections()?.into_iter().map(load).collect()
+        })?;
+        Ok(cache.insert((revision, Arc::new(Catalog(databases)))).1.clone())
+    }
+
+    /// The card's columns with the changes applied. `None` for a table with no card.
+    pub(super) fn known_columns<'a>(&self, table: &'a Table) -> Result<Option<&'a [String]>> {
+        if let Some(columns) = table.columns.get() {
+            return Ok(columns.as_deref());
+        }
+        let changes = &table.record.changes;
+        let columns = self.organization.read(|db| db.card(table.record.id))?.map(|card| {
+            let on_card = card.columns.into_iter().map(|column| column.name);
+            let new = changes
+                .iter()
+                .filter(|change| matches!(change, Change::ColumnAdded { .. } | Change::ColumnRenamed { .. }));
+            let kept = on_card.filter(|name| lost_columns(changes).all(|lost| lost != name));
+            kept.chain(new.map(|change| change.column().to_owned())).collect()
+        });
+        Ok(table.columns.get_or_init(|| columns).as_deref())
+    }
+
+    /// The formula's columns that are in none of `tables`, which are the entry's links that the reader may see.
+    pub(super) fn missing_from(&self, entry: &Entry, tables: &[&Table]) -> Result<Vec<String>> {
+        let Some(formula) = &entry.formula else { return Ok(Vec::new()) };
+        let mut known = Vec::new();
+        for table in tables {
+            if let Some(columns) = self.known_columns(table)? {
+                let columns = columns.iter().map(String::as_str).collect();
+                known.push(LinkedTable { engine: table.engine, name: &table.record.name.table, columns });
+            }
+        }
+        let mut missing = missing_columns(formula, &known);
+        if known.len() < entry.links.len() {
+            // A column may be in a table whose columns are unknown, so only one that was seen to go is missing.
+            let lost = || tables.iter().flat_map(|table| lost_columns(&table.record.changes));
+            missing.retain(|column| lost().any(|lost| lost.to_lowercase() == column.to_lowercase()));
+        }
+        Ok(missing)
+    }
+}
+
+impl Database {
+    fn new(connection: Connection, records: Vec<TableRecord>) -> Self {
+        let mut places: HashMap<String, Vec<usize>> = HashMap::new();
+        for (place, TableRecord { name, .. }) in records.iter().enumerate() {
+            places.entry(name.table.to_lowercase()).or_default().push(place);
+            if name.schema.is_some() {
+                places.entry(name.to_string().to_lowercase()).or_default().push(place);
+            }
+        }
+        let table = |record: TableRecord| Table {
+            engine: connection.settings.address.engine,
+            active: connection.enabled
+                && record.available
+                && connection.settings.options.includes(&record.name),
+            columns: OnceLock::new(),
+            record,
+        };
+        Self { tables: records.into_iter().map(table).collect(), places, connection }
+    }
+
+    fn resolve(&self, typed: &str) -> Result<&Table> {
+        let places = self.places.get(&typed.to_lowercase()).into_iter().flatten();
+        let alike: Vec<_> = places.map(|&place| &self.tables[place]).collect();
+        resolve_table(typed, &alike, |table| &table.record.name).copied()
+    }
+}
+
+impl Catalog {
+    /// A saved link is spelled exactly, so that it never slides to a table that differs in letter case.
+    pub(super) fn table(&self, link: &Link) -> Option<&Table> {
+        let table = self.0.get(&link.connection)?.resolve(&link.table).ok()?;
+        let name = &table.record.name;
+        (name.table == link.table || name.to_string() == link.table).then_some(table)
+    }
+
+    pub(super) fn state(&self, link: &Link) -> LinkState {
+        let table = self.table(link);
+        let name = table.map(|table| table.record.name.clone()).unwrap_or_else(|| {
+            let engine = self.0.get(&link.connection).map(|found| found.connection.settings.address.engine);
+            match link
+                .table
+                .split_once('.')
+                .filter(|_| engine.is_none_or(|engine| engine == Engine::Postgres))
+            {
+                Some((schema, table)) => TableName::new(Some(schema), table),
+                None => TableName::new(None, &link.table),
+            }
+        });
+        LinkState {
+            connection: link.connection.clone(),
+            name,
+            active: table.is_some_and(|table| table.active),
+        }
+    }
+
+    /// The link to the table that a person typed, as it is saved.
+    pub(super) fn link(&self, connection: &str, typed: &str) -> Result<Link> {
+        let table = self.0.get(connection).ok_or_else(|| no_connection(connection))?.resolve(typed)?;
+        Ok(Link { connection: connection.to_owned(), table: table.record.name.to_string() })
+    }
+
+    /// New links must name stored tables. Those in `kept` stay as they are, active or not.
+    pub(super) fn with_checked_links(&self, entry: Entry, kept: &[Link]) -> Result<Entry, Error> {
+        let check = |link: &Link| match kept.contains(link) {
+            true => Ok(link.clone()),
+            false => self.link(&link.connection, &link.table),
+        };
+        Entry { links: entry.links.iter().map(check).collect::<Result<_>>()?, ..entry }.tidied()
+    }
+}

@@ -1,0 +1,170 @@
+//! Listing and editing the two glossaries.
+
+use serde::Serialize;
+use tablekeep_domain::{Error, ErrorCode, Result, TableName};
+use tablekeep_glossary::{Entry, Link, Scope};
+use tablekeep_store::{AuditRow, Term, TermId};
+use ts_rs::TS;
+
+use super::LinkState;
+use super::catalog::Catalog;
+use crate::App;
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct TermRow {
+    pub id: TermId,
+    pub scope: Scope,
+    pub term: String,
+    pub definition: String,
+    pub formula: Option<String>,
+    pub synonyms: Vec<String>,
+    pub misheard: Vec<String>,
+    pub links: Vec<LinkState>,
+    pub missing_columns: Vec<String>,
+    /// For a personal entry, the organization's term that questions load in its place.
+    pub overridden_by: Option<String>,
+}
+
+impl TermRow {
+    pub fn has_inactive_link(&self) -> bool {
+        self.links.iter().any(|link| !link.active)
+    }
+
+    pub fn entry(&self) -> Entry {
+        let link =
+            |link: &LinkState| Link { connection: link.connection.clone(), table: link.name.to_string() };
+        Entry {
+            term: self.term.clone(),
+            definition: self.definition.clone(),
+            formula: self.formula.clone(),
+            synonyms: self.synonyms.clone(),
+            misheard: self.misheard.clone(),
+            links: self.links.iter().map(link).collect(),
+        }
+    }
+}
+
+/// Counts of the organization's terms that link to one connection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]
+pub struct TermAttention {
+    pub total: u32,
+    pub link_unavailable: u32,
+    pub column_missing: u32,
+}
+
+impl App {
+    /// In alphabetical order.
+    pub fn glossary(&self, scope: Scope) -> Result<Vec<TermRow>> {
+        let catalog = self.link_catalog()?;
+        let mut terms = reading!(self, scope, |db| db.terms())?;
+        terms.sort_by_cached_key(|term| term.entry.term.to_lowercase());
+        terms.into_iter().map(|term| self.term_row(&catalog, scope, term)).collect()
+    }
+
+    /// By its term or a synonym, compared as the matcher compares.
+    pub fn term(&self, scope: Scope, spelling: &str) -> Result<TermRow> {
+        let term = reading!(self, scope, |db| db.term_spelled(spelling))?.ok_or_else(|| no_term(spelling))?;
+        self.term_row(&*self.link_catalog()?, scope, term)
+    }
+
+    pub fn add_term(&self, scope: Scope, entry: Entry) -> Result<TermRow> {
+        let catalog = self.link_catalog()?;
+        let term =
+            editing!(self, scope, None, |editor| editor.save(None, catalog.with_checked_links(entry, &[])?))?;
+        self.term_row(&catalog, scope, term)
+    }
+
+    /// `before` is the entry as the person saw it, so that one edit never silently undoes another.
+    pub fn edit_term(&self, scope: Scope, id: TermId, before: &Entry, entry: Entry) -> Result<TermRow> {
+        let catalog = self.link_catalog()?;
+        let spelled = |entry: &Entry| {
+            let links: Vec<_> = entry.links.iter().map(|link| catalog.state(link)).collect();
+            (Entry { links: Vec::new(), ..entry.clone() }, links)
+        };
+        let term = editing!(self, scope, None, |editor| {
+            let old = editor.term(id)?;
+            if spelled(&old.entry) != spelled(before) {
+                let message = format!("\"{}\" was changed while you were editing it.", old.entry.term);
+                return Err(
+                    Error::new(ErrorCode::Conflict, message).remedy("Open it again, then repeat your edit.")
+                );
+            }
+            editor.save(Some(&old), catalog.with_checked_links(entry, &old.entry.links)?)
+        })?;
+        self.term_row(&catalog, scope, term)
+    }
+
+    pub fn remove_term(&self, scope: Scope, id: TermId) -> Result<()> {
+        editing!(self, scope, None, |editor| editor.remove(&editor.term(id)?))
+    }
+
+    /// Newest first.
+    pub fn audit(&self) -> Result<Vec<AuditRow>> {
+        self.require_administrator()?;
+        self.organization.read(|db| db.audit())
+    }
+
+    /// The columns that a formula over these tables can name.
+    pub fn linked_columns(&self, links: &[Link]) -> Result<Vec<String>> {
+        let (catalog, mut columns) = (self.link_catalog()?, Vec::new());
+        for table in links.iter().filter_map(|link| catalog.table(link)) {
+            columns.extend_from_slice(self.known_columns(table)?.unwrap_or_default());
+        }
+        columns.sort_unstable();
+        columns.dedup();
+        Ok(columns)
+    }
+
+    /// From both glossaries.
+    pub fn terms_of_table(&self, connection: &str, table: &TableName) -> Result<Vec<TermRow>> {
+        let mut rows = Vec::new();
+        for scope in [Scope::Organization, Scope::Personal] {
+            for entry in reading!(self, scope, |db| db.entries_linked_to(connection, table))? {
+                rows.push(self.term(scope, &entry.term)?);
+            }
+        }
+        Ok(rows)
+    }
+
+    pub fn terms_needing_attention(&self, connection: &str) -> Result<TermAttention> {
+        let (catalog, mut counts) = (self.link_catalog()?, TermAttention::default());
+        for entry in self.organization.read(|db| db.entries_linked_to_connection(connection))? {
+            let here = entry.links.iter().filter(|link| link.connection == connection);
+            let unavailable = here.into_iter().any(|link| !catalog.state(link).active);
+            let missing = !self.missing_columns(&catalog, &entry)?.is_empty();
+            counts.total += u32::from(unavailable || missing);
+            counts.link_unavailable += u32::from(unavailable);
+            counts.column_missing += u32::from(missing);
+        }
+        Ok(counts)
+    }
+
+    pub(super) fn missing_columns(&self, catalog: &Catalog, entry: &Entry) -> Result<Vec<String>> {
+        let tables: Vec<_> = entry.links.iter().filter_map(|link| catalog.table(link)).collect();
+        self.missing_from(entry, &tables)
+    }
+
+    fn term_row(&self, catalog: &Catalog, scope: Scope, Term { id, entry }: Term) -> Result<TermRow> {
+        let overriding = match scope {
+            Scope::Personal => self.organization.read(|db| db.term_spelled(&entry.term))?,
+            Scope::Organization => None,
+        };
+        Ok(TermRow {
+            id,
+            scope,
+            missing_columns: self.missing_columns(catalog, &entry)?,
+            links: entry.links.iter().map(|link| catalog.state(link)).collect(),
+            overridden_by: overriding.map(|term| term.entry.term),
+            term: entry.term,
+            definition: entry.definition,
+            formula: entry.formula,
+            synonyms: entry.synonyms,
+            misheard: entry.misheard,
+        })
+    }
+}
+
+pub(super) fn no_term(spelling: &str) -> Error {
+    Error::not_found(format!("This glossary has no entry named \"{spelling}\"."))
+        .remedy("See its entries with `tablekeep glossary list`, and add --personal for your own.")
+}

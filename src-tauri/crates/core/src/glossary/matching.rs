@@ -1,0 +1,159 @@
+//! What a question loads, for one asker.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+use tablekeep_domain::{Error, ErrorCode, Result, Role, TableName};
+use tablekeep_glossary::{BlockEntry, Entry, Glossaries, Scope, Segment, glossary_block};
+use ts_rs::TS;
+
+use crate::App;
+
+const CAP_SETTING: &str = "glossary_cap";
+const DEFAULT_CAP: usize = 10;
+const LARGEST_CAP: usize = 100;
+const LONGEST_QUESTION: usize = 100_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct GlossaryMatch {
+    /// In order of first mention.
+    pub entries: Vec<LoadedTerm>,
+    /// How many more matched than the cap allows.
+    pub dropped: usize,
+    /// The text that goes directly before the question. Empty when nothing loaded.
+    pub block: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct LoadedTerm {
+    pub term: String,
+    pub scope: Scope,
+    pub definition: String,
+    pub formula: Option<String>,
+    pub missing_columns: Vec<String>,
+    /// Only those that the asker can use.
+    pub links: Vec<UsableLink>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct UsableLink {
+    pub connection: String,
+    #[serde(flatten)]
+    pub name: TableName,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct MatchPreview {
+    pub segments: Vec<Segment>,
+    pub loaded: GlossaryMatch,
+}
+
+/// Valid for one version of each glossary.
+#[derive(Default)]
+struct Cache(Mutex<Option<(Versions, Arc<Glossaries>)>>);
+
+type Versions = [Option<i64>; 2];
+
+impl App {
+    pub fn match_glossary(&self, question: &str, role: Option<&str>) -> Result<GlossaryMatch> {
+        check_length(question)?;
+        let role = role.map(|role| self.role(role)).transpose()?;
+        let glossaries = self.glossaries()?;
+        let loaded = glossaries.load(question, self.glossary_cap()?);
+        if loaded.dropped > 0 {
+            tracing::info!(dropped = loaded.dropped, "more glossary entries matched than the cap allows");
+        }
+        let (mut entries, mut in_block) = (Vec::new(), Vec::new());
+        for mention in &loaded.entries {
+            let term = self.loaded_term(mention.scope, mention.entry, role.as_ref())?;
+            let name = |link: &UsableLink| format!("{} (connection {})", link.name, link.connection);
+            in_block.push(BlockEntry {
+                entry: mention.entry,
+                scope: mention.scope,
+                usable_tables: term.links.iter().map(name).collect(),
+                missing_columns: term.missing_columns.clone(),
+            });
+            entries.push(term);
+        }
+        Ok(GlossaryMatch {
+            entries,
+            dropped: loaded.dropped,
+            block: glossary_block(&in_block, loaded.dropped),
+        })
+    }
+
+    /// The terms that each line loads, and nothing else of them.
+    pub fn match_lines<'a>(&self, lines: impl Iterator<Item = &'a str>) -> Result<Vec<Vec<String>>> {
+        let (glossaries, cap) = (self.glossaries()?, self.glossary_cap()?);
+        let terms =
+            |line| glossaries.load(line, cap).entries.iter().map(|found| found.entry.term.clone()).collect();
+        lines.map(|line| check_length(line).map(|()| terms(line))).collect()
+    }
+
+    pub fn preview_match(&self, question: &str, role: Option<&str>) -> Result<MatchPreview> {
+        let loaded = self.match_glossary(question, role)?;
+        Ok(MatchPreview { segments: self.glossaries()?.segments(question), loaded })
+    }
+
+    /// How many entries one question can load.
+    pub fn glossary_cap(&self) -> Result<usize> {
+        Ok(self.personal.read(|db| db.setting(CAP_SETTING))?.unwrap_or(DEFAULT_CAP))
+    }
+
+    pub fn set_glossary_cap(&self, cap: usize) -> Result<()> {
+        if !(1..=LARGEST_CAP).contains(&cap) {
+            return Err(Error::invalid(format!("A question cannot load {cap} entries."))
+                .remedy(format!("Choose a number from 1 to {LARGEST_CAP}.")));
+        }
+        self.personal.write(|db| db.put_setting(CAP_SETTING, &cap))
+    }
+
+    fn loaded_term(&self, scope: Scope, entry: &Entry, role: Option<&Role>) -> Result<LoadedTerm> {
+        let catalog = (!entry.links.is_empty()).then(|| self.link_catalog()).transpose()?;
+        let (mut tables, mut links) = (Vec::new(), Vec::new());
+        for link in entry.links.iter().filter(|link| role.is_none_or(|role| role.reaches(&link.connection))) {
+            let Some(table) = catalog.as_ref().and_then(|catalog| catalog.table(link)) else { continue };
+            let usable = self.scope(&link.connection, role.map(|role| role.name.as_str()))?;
+            if usable.table(table.record.id).is_some() {
+                links.push(UsableLink {
+                    connection: link.connection.clone(),
+                    name: table.record.name.clone(),
+                });
+                tables.push(table);
+            }
+        }
+        Ok(LoadedTerm {
+            term: entry.term.clone(),
+            scope,
+            definition: entry.definition.clone(),
+            formula: entry.formula.clone(),
+            missing_columns: self.missing_from(entry, &tables)?,
+            links,
+        })
+    }
+
+    fn glossaries(&self) -> Result<Arc<Glossaries>> {
+        let cache = self.state::<Cache>();
+        let mut cache = cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let versions = [
+            self.organization.read(|db| db.glossary_version())?,
+            self.personal.read(|db| db.glossary_version())?,
+        ];
+        if let Some((_, glossaries)) = cache.as_ref().filter(|(built, _)| *built == versions) {
+            return Ok(glossaries.clone());
+        }
+        let built = Glossaries::new(
+            self.organization.read(|db| db.entries())?,
+            self.personal.read(|db| db.entries())?,
+        )?;
+        Ok(cache.insert((versions, Arc::new(built))).1.clone())
+    }
+}
+
+fn check_length(question: &str) -> Result<()> {
+    if question.len() > LONGEST_QUESTION && question.chars().count() > LONGEST_QUESTION {
+        return Err(Error::new(ErrorCode::TooLarge, "That question is too long.")
+            .remedy(format!("Keep it within {LONGEST_QUESTION} characters.")));
+    }
+    Ok(())
+}

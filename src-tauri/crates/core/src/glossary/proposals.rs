@@ -1,0 +1,115 @@
+//! How an entry gets onto a review list.
+
+use serde::Serialize;
+use tablekeep_domain::Result;
+use tablekeep_glossary::{Entry, Scope, spelling_key};
+use tablekeep_store::{CandidateId, CandidateSource, CandidateStatus, SourceKind, StoredCandidate};
+use ts_rs::TS;
+
+use super::editor::Editor;
+use crate::App;
+
+const LONGEST_PASSAGE: usize = 2_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "outcome", content = "id", rename_all = "snake_case")]
+pub enum Proposal {
+    Added(CandidateId),
+    /// It was on the list already.
+    Waiting(CandidateId),
+    /// It was rejected when it came from this source before.
+    Rejected,
+    /// The glossary has it already, or it was approved when it came from this source before.
+    Known,
+}
+
+impl App {
+    /// A definition that someone stated goes to their own list only. `said` is their words.
+    pub fn propose_term(&self, entry: Entry, said: &str) -> Result<Proposal> {
+        let catalog = self.link_catalog()?;
+        let links = entry.links.iter().filter_map(|link| catalog.link(&link.connection, &link.table).ok());
+        let entry = Entry { links: links.collect(), ..entry }.tidied()?;
+        let source = source(SourceKind::Conversation, "", said);
+        editing!(self, Scope::Personal, None, |editor| editor.propose(entry, &source))
+    }
+
+    /// An entry that an analyst sent to the organization. Receiving it again changes nothing.
+    pub fn suggest_from(&self, entry: Entry, sender: &str) -> Result<Proposal> {
+        let (entry, source) = (entry.tidied()?, source(SourceKind::Suggestion, sender, ""));
+        editing!(self, Scope::Organization, None, |editor| editor.propose(entry, &source))
+    }
+}
+
+pub(super) fn source(kind: SourceKind, name: &str, passage: &str) -> CandidateSource {
+    let passage: String = passage.trim().chars().take(LONGEST_PASSAGE).collect();
+    CandidateSource { kind, name: name.to_owned(), passage: Some(passage).filter(|text| !text.is_empty()) }
+}
+
+fn was_found(source: &CandidateSource) -> bool {
+    matches!(source.kind, SourceKind::Document | SourceKind::Card)
+}
+
+/// A person is no fixed text: another definition from them is another source.
+pub(super) fn came_from(candidate: &StoredCandidate, source: &CandidateSource, entry: &Entry) -> bool {
+    let same_statement = match source.kind {
+        SourceKind::Suggestion => candidate.proposed == *entry,
+        SourceKind::Conversation => {
+            spelling_key(&candidate.proposed.definition) == spelling_key(&entry.definition)
+        }
+        SourceKind::Document | SourceKind::Card | SourceKind::Import => true,
+    };
+    same_statement && candidate.sources.iter().any(|old| old.kind == source.kind && old.name == source.name)
+}
+
+impl<S> Editor<'_, S> {
+    /// `entry` is tidied.
+    pub(super) fn propose(&self, entry: Entry, source: &CandidateSource) -> Result<Proposal> {
+        let earlier = self.db.candidates_proposed_as(&entry.term)?;
+        let repeats =
+            |status| earlier.iter().find(|old| old.status == status && came_from(old, source, &entry));
+        if repeats(CandidateStatus::Rejected).is_some() {
+            return Ok(Proposal::Rejected);
+        }
+        // A model that words a defined term anew has found nothing, while a person may want it changed.
+        let is_defined =
+            self.db.term_spelled(&entry.term)?.is_some_and(|term| was_found(source) || term.entry == entry);
+        // People's entries come again by themselves, while a file is imported again to bring a term back.
+        let was_approved = !matches!(source.kind, SourceKind::Import | SourceKind::Conversation)
+            && repeats(CandidateStatus::Approved).is_some();
+        if is_defined || was_approved {
+            return Ok(Proposal::Known);
+        }
+        if let Some(old) = repeats(CandidateStatus::Pending) {
+            if source.kind == SourceKind::Import && old.proposed != entry {
+                self.db.put_candidate(&StoredCandidate { proposed: entry.clone(), entry, ..old.clone() })?;
+            }
+            return Ok(Proposal::Waiting(old.id));
+        }
+        let twin = earlier.into_iter().find(|old| {
+            let both_found = was_found(source) && old.sources.iter().all(was_found);
+            old.status == CandidateStatus::Pending && (both_found || old.proposed == entry)
+        });
+        let Some(mut twin) = twin else {
+            return self.db.insert_candidate(&entry, source, self.now).map(Proposal::Added);
+        };
+        if twin.entry == twin.proposed {
+            let formula = twin.entry.formula.clone().or(entry.formula.clone());
+            let links = [twin.entry.links.as_slice(), &entry.links].concat();
+            if let Ok(merged) =
+                (Entry { formula, links, ..with_names_of(twin.entry.clone(), &entry) }).tidied()
+            {
+                (twin.entry, twin.proposed) = (merged.clone(), merged);
+                self.db.put_candidate(&twin)?;
+            }
+        }
+        self.db.add_source(twin.id, source)?;
+        Ok(Proposal::Waiting(twin.id))
+    }
+}
+
+/// `entry` with the other's spellings as synonyms, and its misheard forms. What `entry` means stays the same.
+pub(super) fn with_names_of(mut entry: Entry, other: &Entry) -> Entry {
+    entry.synonyms.extend(other.spellings().cloned());
+    entry.misheard.extend(other.misheard.iter().cloned());
+    entry
+}
