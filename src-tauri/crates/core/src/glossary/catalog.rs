@@ -157,6 +157,17 @@ impl Catalog {
         Ok(Link { connection: connection.to_owned(), table: table.record.name.to_string() })
     }
 
+    /// The one table that a file or a model can mean by this name. Its schema may be called otherwise here.
+    pub(super) fn find(&self, connection: Option<&str>, name: &str) -> Option<Link> {
+        let among = || self.0.keys().filter(|found| connection.is_none_or(|only| only == *found));
+        let named = |name| among().filter_map(|found| self.link(found, name).ok()).collect::<Vec<_>>();
+        let mut links = named(name);
+        if links.is_empty() {
+            links = named(name.rsplit_once('.')?.1);
+        }
+        links.pop().filter(|_| links.is_empty())
+    }
+
     /// New links must name stored tables. Those in `kept` stay as they are, active or not.
     pub(super) fn with_checked_links(&self, entry: Entry, kept: &[Link]) -> Result<Entry, Error> {
         let check = |link: &Link| match kept.contains(link) {

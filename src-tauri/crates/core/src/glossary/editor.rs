@@ -54,6 +54,11 @@ impl<'a, S> Editor<'a, S> {
         Self { db, now: app.now(), log, actor: app.actor(), via }
     }
 
+    /// The same transaction, when it is on the organization's file.
+    pub(super) fn organization(&self) -> Option<&Db<'a, Organization>> {
+        self.log
+    }
+
     pub(super) fn term(&self, id: TermId) -> Result<Term> {
         self.db.term(id)?.ok_or_else(|| Error::not_found("That entry is no longer in the glossary."))
     }

@@ -5,22 +5,32 @@ mod editor;
 
 mod catalog;
 mod entries;
+mod finding;
+mod finding_prompt;
 mod linked;
 mod matching;
+mod minutes;
 mod proposals;
 mod review;
+mod transfer;
+
+use std::path::PathBuf;
 
 use tablekeep_domain::{Connection, Result, TableRecord};
 pub use tablekeep_glossary::{Entry, Link, Scope as GlossaryScope};
+use tablekeep_glossary::{ImportOptions, MinutesContext, import_headers};
 pub use tablekeep_store::{AuditAction, AuditRow, CandidateId, CandidateSource, SourceKind, TermId};
 use tablekeep_store::{Db, Organization};
 
 pub use self::catalog::LinkState;
 pub use self::entries::{TermAttention, TermRow};
+pub use self::finding::{FindProgress, FindRequest};
 pub(crate) use self::linked::LinkedTerms;
 pub use self::matching::{GlossaryMatch, LoadedTerm, MatchPreview, UsableLink};
+pub use self::minutes::Minutes;
 pub use self::proposals::Proposal;
 pub use self::review::{BulkApproval, Candidate, Clash};
+pub use self::transfer::{ImportOutcome, ImportReport, ImportRequest, ImportedRow};
 
 operations! { app;
     glossary(scope: GlossaryScope) -> Vec<TermRow> = app.glossary(scope);
@@ -45,6 +55,16 @@ operations! { app;
     reject_candidates(ids: Vec<CandidateId>) -> () = app.reject_candidates(&ids);
     merge_candidate(id: CandidateId, into: Option<String>) -> Entry = app.merge_candidate(id, into.as_deref());
     undo_review(ids: Vec<CandidateId>) -> () = app.undo_review(&ids);
+    import_glossary(request: ImportRequest) -> ImportReport = app.import_glossary(&request);
+    import_headers(path: PathBuf, options: ImportOptions) -> Vec<String> = import_headers(&path, &options);
+    export_glossary(scope: GlossaryScope, path: PathBuf) -> usize = app.export_glossary(scope, &path);
+    find_terms(request: FindRequest) -> FindProgress = app.find_terms(&request).await;
+    find_terms_progress() -> Option<FindProgress> = Ok(app.find_terms_progress());
+    cancel_find_terms() -> () = { app.cancel_find_terms(); Ok(()) };
+    minutes_context(path: PathBuf, encoding: Option<String>) -> MinutesContext =
+        app.minutes_context(&path, encoding.as_deref());
+    write_minutes(path: PathBuf, encoding: Option<String>) -> Minutes =
+        app.write_minutes(&path, encoding.as_deref()).await;
 }
 
 /// Drops the candidates that were found in these tables' cards: a definition can repeat a value as a passage can.

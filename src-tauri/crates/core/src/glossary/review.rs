@@ -169,7 +169,7 @@ fn not_waiting(id: CandidateId) -> Error {
 }
 
 impl<S> Editor<'_, S> {
-    fn pending(&self, id: CandidateId) -> Result<StoredCandidate> {
+    pub(super) fn pending(&self, id: CandidateId) -> Result<StoredCandidate> {
         self.db
             .candidate(id)?
             .filter(|found| found.status == CandidateStatus::Pending)

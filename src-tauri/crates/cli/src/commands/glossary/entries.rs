@@ -1,0 +1,100 @@
+use clap::Args;
+use serde_json::json;
+use tablekeep_core::{Entry, Result, TermRow};
+
+use super::fields::{Fields, Which, brief};
+use crate::terminal::{aligned, or_if_empty};
+use crate::{Context, Exit};
+
+/// Add an entry
+#[derive(Args)]
+pub(crate) struct Add {
+    term: String,
+    #[command(flatten)]
+    fields: Fields,
+    #[command(flatten)]
+    which: Which,
+}
+
+/// Change the fields that are given
+#[derive(Args)]
+pub(crate) struct Edit {
+    term: String,
+    #[arg(long, value_name = "TERM")]
+    rename: Option<String>,
+    #[command(flatten)]
+    fields: Fields,
+    #[command(flatten)]
+    which: Which,
+}
+
+/// Remove an entry
+#[derive(Args)]
+pub(crate) struct Remove {
+    term: String,
+    #[command(flatten)]
+    which: Which,
+}
+
+/// List the entries
+#[derive(Args)]
+pub(crate) struct List {
+    #[command(flatten)]
+    which: Which,
+}
+
+impl Add {
+    pub(super) async fn run(self, Context { app, out }: &Context) -> Result<Exit> {
+        let row = app.add_term(self.which.scope(), self.fields.over(Some(self.term), Entry::default()))?;
+        out.show(&row, || list(std::slice::from_ref(&row)))
+    }
+}
+
+impl Edit {
+    pub(super) async fn run(self, Context { app, out }: &Context) -> Result<Exit> {
+        let old = app.term(self.which.scope(), &self.term)?;
+        let row =
+            app.edit_term(old.scope, old.id, &old.entry(), self.fields.over(self.rename, old.entry()))?;
+        out.show(&row, || list(std::slice::from_ref(&row)))
+    }
+}
+
+impl Remove {
+    pub(super) async fn run(self, Context { app, out }: &Context) -> Result<Exit> {
+        let row = app.term(self.which.scope(), &self.term)?;
+        app.remove_term(row.scope, row.id)?;
+        out.show(&json!({ "removed": row.term }), || format!("Removed {}.", row.term))
+    }
+}
+
+impl List {
+    pub(super) async fn run(self, Context { app, out }: &Context) -> Result<Exit> {
+        let rows = app.glossary(self.which.scope())?;
+        out.show(&rows, || {
+            or_if_empty(&rows, "No entries yet. Add one with `tablekeep glossary add`.", || list(&rows))
+        })
+    }
+}
+
+fn list(rows: &[TermRow]) -> String {
+    let cells = |row: &TermRow| {
+        let links: Vec<_> = row.entry().links.iter().map(ToString::to_string).collect();
+        let marks = [
+            row.has_inactive_link().then(|| "linked table unavailable".to_owned()),
+            (!row.missing_columns.is_empty())
+                .then(|| format!("formula column missing ({})", row.missing_columns.join(", "))),
+            row.overridden_by.as_ref().map(|term| format!("questions load the organization's \"{term}\"")),
+        ];
+        let marks: Vec<_> = marks.into_iter().flatten().collect();
+        let formula = brief(row.formula.as_deref().unwrap_or_default());
+        [
+            row.term.clone(),
+            row.synonyms.join(", "),
+            brief(&row.definition),
+            formula,
+            links.join(", "),
+            marks.join("; "),
+        ]
+    };
+    aligned(["TERM", "SYNONYMS", "DEFINITION", "FORMULA", "TABLES", "ATTENTION"], rows.iter().map(cells))
+}

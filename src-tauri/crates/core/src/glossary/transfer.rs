@@ -1,0 +1,193 @@
+//! Importing a glossary file, and exporting one.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tablekeep_domain::{Error, ErrorCode, Result};
+use tablekeep_glossary::{
+    ColumnChoice, Entry, ExportFormat, ImportFormat, ImportOptions, ImportRow, Scope, TableDescription,
+    export, import_file,
+};
+use tablekeep_store::{CandidateStatus, Db, Organization, SourceKind};
+use ts_rs::TS;
+
+use super::Proposal;
+use super::catalog::Catalog;
+use super::editor::Editor;
+use super::proposals::{came_from, source};
+use crate::App;
+
+#[derive(Clone, Debug, Deserialize, TS)]
+pub struct ImportRequest {
+    pub path: PathBuf,
+    pub scope: Scope,
+    pub options: ImportOptions,
+    /// Where to look for tables that the file names without a connection. Otherwise, in all.
+    pub connection: Option<String>,
+    pub approve: bool,
+    /// Gives dbt's descriptions to the tables and columns that no administrator has described.
+    pub fill_cards: bool,
+    pub dry_run: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ImportOutcome {
+    Approved,
+    Candidate,
+    /// The glossary has the same entry.
+    Unchanged,
+    /// A reviewer rejected it when this file was imported before.
+    Rejected,
+    Problem,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ImportedRow {
+    pub number: usize,
+    #[serde(flatten)]
+    pub entry: Entry,
+    pub outcome: ImportOutcome,
+    pub problem: Option<Error>,
+    /// Tables that the row names, and that are in no connection or in several.
+    pub unlinked: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ImportReport {
+    pub format: ImportFormat,
+    pub headers: Vec<String>,
+    pub mapping: Vec<ColumnChoice>,
+    pub rows: Vec<ImportedRow>,
+    pub retired: usize,
+    /// How many tables got a description.
+    pub cards_filled: usize,
+}
+
+impl App {
+    /// All in one transaction. A dry run is the same work, with nothing written.
+    pub fn import_glossary(&self, request: &ImportRequest) -> Result<ImportReport> {
+        let only = request.connection.as_deref();
+        only.map(|name| self.connection(name)).transpose()?;
+        let (preview, catalog) = (import_file(&request.path, &request.options)?, self.link_catalog()?);
+        let file = request.path.file_name().unwrap_or_default().to_string_lossy();
+        let (via, mut rows, mut cards_filled) = (format!("import of {file}"), Vec::new(), 0);
+        editing!(self, request.scope, Some(&via), |editor| {
+            for row in preview.rows {
+                rows.push(editor.import(row, &file, &catalog, request)?);
+            }
+            if let Some(db) = editor.organization().filter(|_| request.fill_cards) {
+                for described in &preview.tables {
+                    cards_filled += usize::from(self.fill_card(db, &catalog, described, request)?);
+                }
+            }
+            Ok(())
+        })?;
+        let (format, headers, mapping) = (preview.format, preview.headers, preview.mapping);
+        Ok(ImportReport { format, headers, mapping, rows, retired: preview.retired, cards_filled })
+    }
+
+    /// In the format that the path's extension names. Returns how many entries it wrote.
+    pub fn export_glossary(&self, scope: Scope, path: &Path) -> Result<usize> {
+        let entries = reading!(self, scope, |db| db.entries())?;
+        let bytes = export(&entries, ExportFormat::of_path(path)?)?;
+        std::fs::write(path, bytes).map_err(|error| Error::file("write", path, error))?;
+        Ok(entries.len())
+    }
+
+    fn fill_card(
+        &self,
+        db: &Db<'_, Organization>,
+        catalog: &Catalog,
+        described: &TableDescription,
+        request: &ImportRequest,
+    ) -> Result<bool> {
+        let name =
+            tablekeep_domain::TableName::new(described.schema.as_deref(), &described.table).to_string();
+        let link = catalog.find(request.connection.as_deref(), &name);
+        let Some(table) = link.and_then(|link| catalog.table(&link)) else { return Ok(false) };
+        let before = db.edits(table.record.id)?;
+        let mut edits = before.clone();
+        edits.description = edits.description.or(described.description.clone());
+        let known = self.known_columns(table)?;
+        for (column, description) in &described.columns {
+            let same = |name: &&String| name.to_lowercase() == column.to_lowercase();
+            if let Some(name) = known.map_or(Some(column), |known| known.iter().find(same)) {
+                edits
+                    .columns
+                    .entry(name.clone())
+                    .or_default()
+                    .description
+                    .get_or_insert_with(|| description.clone());
+            }
+        }
+        if edits != before && !request.dry_run {
+            db.put_edits(table.record.id, &edits)?;
+        }
+        Ok(edits != before)
+    }
+}
+
+impl<S> Editor<'_, S> {
+    fn import(
+        &self,
+        row: ImportRow,
+        file: &str,
+        catalog: &Catalog,
+        request: &ImportRequest,
+    ) -> Result<ImportedRow> {
+        let ImportRow { number, mut entry, links, draft, problem } = row;
+        let mut unlinked = Vec::new();
+        for raw in links {
+            let found = match raw.connection {
+                // Kept even where it names nothing yet: it becomes active with its table.
+                Some(connection) => Some(
+                    catalog
+                        .link(&connection, &raw.table)
+                        .unwrap_or(tablekeep_glossary::Link { connection, table: raw.table.clone() }),
+                ),
+                None => catalog.find(request.connection.as_deref(), &raw.table),
+            };
+            match found {
+                Some(link) => entry.links.push(link),
+                None => unlinked.push(raw.table),
+            }
+        }
+        let imported = problem
+            .map_or_else(|| entry.clone().tidied(), Err)
+            .and_then(|entry| self.import_entry(entry, file, request.approve && !draft, request.dry_run));
+        let (outcome, problem) = match imported {
+            Ok(outcome) => (outcome, None),
+            Err(error) if error.code == ErrorCode::Workspace => return Err(error),
+            Err(error) => (ImportOutcome::Problem, Some(error)),
+        };
+        Ok(ImportedRow { number, entry, outcome, problem, unlinked })
+    }
+
+    fn import_entry(&self, entry: Entry, file: &str, approve: bool, dry_run: bool) -> Result<ImportOutcome> {
+        match self.db.clash(None, &entry)? {
+            Some((_, other)) if other.entry == entry => return Ok(ImportOutcome::Unchanged),
+            Some((spelling, other)) => return Err(Entry::clash(spelling, &other.entry.term)),
+            None => {}
+        }
+        let source = source(SourceKind::Import, file, "");
+        let mut earlier = self.db.candidates_proposed_as(&entry.term)?;
+        earlier.retain(|old| came_from(old, &source, &entry));
+        let any = |status| earlier.iter().any(|old| old.status == status);
+        if any(CandidateStatus::Rejected) {
+            return Ok(ImportOutcome::Rejected);
+        }
+        let outcome = if approve { ImportOutcome::Approved } else { ImportOutcome::Candidate };
+        if dry_run {
+            return Ok(outcome);
+        }
+        if approve && !any(CandidateStatus::Pending) {
+            self.save(None, entry)?;
+        } else if let Proposal::Waiting(id) = self.propose(entry, &source)?
+            && approve
+        {
+            self.approve(self.pending(id)?)?;
+        }
+        Ok(outcome)
+    }
+}
