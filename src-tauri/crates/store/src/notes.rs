@@ -1,5 +1,5 @@
 use rusqlite::params;
-use tablekeep_domain::{Note, Result, TableId};
+use tablekeep_domain::{ConnectionId, Note, Result, TableId};
 
 use crate::columns::{Columns, Time};
 use crate::{Db, Organization};
@@ -24,5 +24,16 @@ impl Db<'_, Organization> {
 
     pub fn delete_note(&self, table: TableId, id: &str) -> Result<()> {
         self.execute("DELETE FROM notes WHERE table_id = ? AND id = ?", params![table, id]).map(drop)
+    }
+
+    /// Differs after a change to the notes, edits or joins that sit beside a connection's cards.
+    pub fn annotations_stamp(&self, connection: ConnectionId) -> Result<String> {
+        let sql = "
+            WITH own AS (SELECT id FROM tables WHERE connection_id = ?)
+            SELECT json_array(
+                (SELECT group_concat(table_id || ':' || text) FROM notes WHERE table_id IN own),
+                (SELECT group_concat(table_id || ':' || edits) FROM edits WHERE table_id IN own),
+                (SELECT group_concat(table_id || ':' || target_id) FROM joins WHERE table_id IN own))";
+        Ok(self.row(sql, [connection], |row| row.get(0))?.unwrap_or_default())
     }
 }

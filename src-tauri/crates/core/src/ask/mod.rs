@@ -1,12 +1,44 @@
 //! Questions, answered by a model with the tools.
 
-use tablekeep_domain::{Connection, Result, TableRecord};
+mod conversations;
+mod export;
+mod history;
+mod in_window;
+mod runner;
+mod turn;
 
-use crate::App;
+use std::path::PathBuf;
 
-operations! { app; }
+use tablekeep_domain::{Connection, Note, Result, TableId, TableRecord};
+pub use tablekeep_store::{ConversationId, TurnId};
 
-/// Erases what conversations keep of these tables.
-pub(crate) fn forget_values(_app: &App, _connection: &Connection, _tables: &[TableRecord]) -> Result<()> {
-    Ok(())
+pub use self::conversations::{Conversation, ConversationRow};
+pub use self::in_window::TurnProgress;
+pub use self::runner::TurnEvent;
+pub use self::turn::{Outcome, Question, Turn, TurnStatus};
+use crate::{App, McpCommand, SqlResult, TableRef};
+
+operations! { app;
+    start_turn(question: Question) -> ConversationId = app.start_turn(question);
+    turn_progress(turn: TurnId) -> Option<TurnProgress> = Ok(app.turn_progress(turn));
+    stop_turn(turn: TurnId) -> () = { app.stop_turn(turn); Ok(()) };
+    conversations() -> Vec<ConversationRow> = app.conversations();
+    conversation(id: ConversationId) -> Conversation = app.conversation_in_window(id);
+    delete_conversations(ids: Vec<ConversationId>) -> () = app.delete_conversations(&ids);
+    run_again(connection: String, role: Option<String>, sql: String) -> SqlResult =
+        app.sql_for_a_person(&connection, &sql, role.as_deref()).await;
+    export_result(result: SqlResult, path: PathBuf) -> () = export::write_csv(&result, &path);
+    put_note(connection: String, table: TableRef, id: Option<String>, text: String) -> Note =
+        app.put_note(&connection, &table, id.as_deref(), &text);
+    remove_note(connection: String, table: TableRef, id: String) -> () = app.remove_note(&connection, &table, &id);
+    mcp_command(role: Option<String>) -> McpCommand = Ok(app.mcp_command(role));
+}
+
+/// Erases the results and answers that drew on these tables. The questions stay.
+pub(crate) fn forget_values(app: &App, _connection: &Connection, tables: &[TableRecord]) -> Result<()> {
+    let ids: Vec<TableId> = tables.iter().map(|table| table.id).collect();
+    match app.personal.read(|db| db.any_turn_drew_on(&ids))? {
+        true => app.personal.erase(|db| db.erase_turns_drawing_on(&ids)),
+        false => Ok(()),
+    }
 }

@@ -1,54 +1,98 @@
-//! What a model can ask for.
+//! What a model can ask for: in a turn, on the command line and over MCP.
 
-use serde::Serialize;
-use tablekeep_domain::{CardColumn, Result};
+mod card;
+mod definitions;
+mod listing;
+mod notes;
+mod search;
+mod sql;
+mod trace;
 
-use crate::tables::{card_view, table_gone};
-use crate::{App, TableSummary};
+use serde_json::Value;
+use tablekeep_domain::{Error, Result, TableName, UsableTable};
+use tablekeep_model::{ToolCall, ToolDefinition};
+use tokio_util::sync::CancellationToken;
 
-#[derive(Clone, Debug, Serialize)]
-pub struct ToolCard {
-    #[serde(flatten)]
-    pub table: TableSummary,
-    /// The card as the model reads it.
-    pub text: String,
-    pub columns: Vec<ToolColumn>,
+pub use self::card::{ToolCard, ToolColumn};
+pub use self::definitions::ToolSpec;
+pub(crate) use self::listing::{HOW_TO_ANSWER, engine_and_zone};
+pub use self::listing::{McpCommand, mcp_instructions};
+pub use self::search::{DEFAULT_SEARCH_LIMIT, ToolSearch};
+pub(crate) use self::sql::result_text;
+pub use self::sql::{Rows, SqlResult};
+pub use self::trace::{QueryRun, StaleCard};
+pub(crate) use self::trace::{Stamp, Stamps, Trace};
+use crate::App;
+use crate::scope::Scope;
+
+/// On whose behalf a tool runs.
+pub(crate) struct Caller<'a> {
+    pub(crate) app: &'a App,
+    /// May be left out where the role reaches only one.
+    pub(crate) connection: Option<&'a str>,
+    pub(crate) role: Option<&'a str>,
+    /// The person's own words, where the product has them.
+    pub(crate) said: Option<&'a str>,
+    pub(crate) cancel: &'a CancellationToken,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct ToolColumn {
-    pub name: String,
-    #[serde(rename = "type")]
-    pub data_type: String,
-    pub code_values: Option<Vec<String>>,
+/// The tools of a turn, whose connection is given.
+pub(crate) fn turn_tools() -> Vec<ToolDefinition> {
+    definitions::specs().into_iter().map(|spec| spec.definition).collect()
 }
 
-impl From<CardColumn> for ToolColumn {
-    fn from(column: CardColumn) -> Self {
-        let code_values = column.values.codes.map(|set| {
-            let distinct: std::collections::BTreeSet<String> =
-                set.values.into_iter().map(|code| code.value).collect();
-            distinct.into_iter().collect()
+/// The same tools for an MCP host, which also says which connection it means.
+pub fn mcp_tools() -> Vec<ToolSpec> {
+    let mut specs = definitions::specs();
+    for spec in &mut specs {
+        spec.definition.parameters["properties"]["connection"] = serde_json::json!({
+            "type": "string",
+            "description": "The connection's name. It may be left out when there is only one.",
         });
-        Self { name: column.name, data_type: column.data_type, code_values }
     }
+    specs
 }
 
 impl App {
-    pub fn tool_tables(&self, connection: &str, role: Option<&str>) -> Result<Vec<TableSummary>> {
-        Ok(self.scope(connection, role)?.tables.iter().map(|table| TableSummary::from(&**table)).collect())
+    /// Runs one of [`mcp_tools`]. An error is worded for the model too.
+    pub async fn call_tool(
+        &self,
+        name: &str,
+        arguments: Value,
+        role: Option<&str>,
+        cancel: &CancellationToken,
+    ) -> Result<String> {
+        let call = ToolCall { id: String::new(), name: name.to_owned(), arguments };
+        let connection = match &call.arguments["connection"] {
+            Value::Null => None,
+            Value::String(name) => Some(name.as_str()).filter(|name| !name.is_empty()),
+            _ => return Err(Error::invalid("The argument \"connection\" must be a name.")),
+        };
+        Caller { app: self, connection, role, said: None, cancel }.run(&call, &mut Trace::default()).await
     }
+}
 
-    pub fn tool_card(&self, connection: &str, table: &str, role: Option<&str>) -> Result<ToolCard> {
-        let scope = self.scope(connection, role)?;
-        let table = scope.resolve(table)?;
-        let view = self.organization.read(|db| card_view(db, &scope, table))?.ok_or_else(table_gone)?;
-        let text = tablekeep_cards::card_text(&view);
-        let present = view
-            .card
-            .columns
-            .into_iter()
-            .filter(|column| table.removed_columns().all(|gone| gone != column.name));
-        Ok(ToolCard { table: TableSummary::from(&**table), text, columns: present.map(Into::into).collect() })
+impl Scope {
+    fn named(&self, name: &TableName) -> Option<&UsableTable> {
+        self.tables.iter().find(|table| table.name == *name)
+    }
+}
+
+/// Cards quote the names that SQL has to quote, and models pass them back that way.
+fn resolve_as_written<'a>(scope: &'a Scope, written: &str) -> Result<&'a UsableTable> {
+    scope
+        .resolve(written)
+        .or_else(|error| scope.resolve(&written.trim().replace(['"', '`'], "")).or(Err(error)))
+}
+
+/// A name or a summary from a database cannot start a line of its own.
+fn one_line(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ")
+}
+
+fn shortened(text: &str, most_chars: usize) -> String {
+    match text.char_indices().nth(most_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
     }
 }

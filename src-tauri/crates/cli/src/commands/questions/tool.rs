@@ -1,7 +1,13 @@
-use clap::{Args, Subcommand};
-use tablekeep_core::Result;
+use std::path::PathBuf;
+use std::time::Duration;
 
-use crate::terminal::{or_if_empty, table_list};
+use clap::Subcommand;
+use serde_json::Value;
+use tablekeep_core::{DEFAULT_SEARCH_LIMIT, Error, Result, SqlResult, TableSummary};
+use tablekeep_domain::counted;
+
+use super::{Asker, until_interrupted};
+use crate::terminal::{duration, grid, or_if_empty, table_list};
 use crate::{Context, Exit};
 
 /// Use the model's tools, which give only what a model may get
@@ -18,15 +24,36 @@ pub(crate) enum Tool {
         asker: Asker,
         table: String,
     },
-}
-
-#[derive(Args)]
-pub(crate) struct Asker {
-    /// The connection
-    name: String,
-    /// Give only what this role may get
-    #[arg(long)]
-    role: Option<String>,
+    /// Rank the tables for a question, after its glossary block
+    Search {
+        #[command(flatten)]
+        asker: Asker,
+        #[arg(required_unless_present = "lines", conflicts_with = "lines")]
+        text: Option<String>,
+        /// Search for each line of this file
+        #[arg(long, value_name = "FILE")]
+        lines: Option<PathBuf>,
+        /// The most tables to give
+        #[arg(long, default_value_t = DEFAULT_SEARCH_LIMIT)]
+        limit: usize,
+    },
+    /// Run one read-only query, with personal values masked
+    Sql {
+        #[command(flatten)]
+        asker: Asker,
+        #[arg(allow_hyphen_values = true)]
+        sql: String,
+        /// When to stop it on the server [default: the connection's statement timeout]
+        #[arg(long, value_parser = duration)]
+        timeout: Option<Duration>,
+    },
+    /// Add a note to a table's card
+    Note {
+        #[command(flatten)]
+        asker: Asker,
+        table: String,
+        text: String,
+    },
 }
 
 impl Tool {
@@ -34,16 +61,57 @@ impl Tool {
         match self {
             Self::Tables { asker } => {
                 let tables = app.tool_tables(&asker.name, asker.role.as_deref())?;
-                out.show(&tables, || {
-                    or_if_empty(&tables, "No usable tables.", || {
-                        table_list(tables.iter().map(|table| (table, None)))
-                    })
-                })
+                out.show(&tables, || tables_or(&tables, "No usable tables."))
             }
             Self::Card { asker, table } => {
                 let card = app.tool_card(&asker.name, &table, asker.role.as_deref())?;
                 out.show(&card, || card.text.clone())
             }
+            Self::Search { asker, text, lines, limit } => {
+                let read = |path: PathBuf| {
+                    std::fs::read_to_string(&path).map_err(|error| Error::file("read", &path, error))
+                };
+                let file = lines.map(read).transpose()?.unwrap_or_default();
+                for question in text.as_deref().into_iter().chain(file.trim_start_matches('\u{FEFF}').lines())
+                {
+                    let found = app.tool_search(&asker.name, question, asker.role.as_deref(), limit)?;
+                    out.show(&found, || {
+                        let tables = tables_or(&found.tables, "No table matches.");
+                        format!("{}\n\n{tables}", found.glossary).trim_start().to_owned()
+                    })?;
+                }
+                Ok(Exit::Done)
+            }
+            Self::Sql { asker, sql, timeout } => {
+                let role = asker.role.as_deref();
+                let result = until_interrupted(async |cancel| {
+                    app.tool_sql(&asker.name, &sql, role, timeout, cancel).await
+                })
+                .await?;
+                result.warnings.iter().filter(|_| !out.json).for_each(|warning| out.warn(warning));
+                out.show(&result, || result_grid(&result, usize::MAX))
+            }
+            Self::Note { asker, table, text } => {
+                let note = app.tool_note(&asker.name, &table, &text, asker.role.as_deref())?;
+                out.show(&note, || "Added the note.".to_owned())
+            }
         }
     }
+}
+
+fn tables_or(tables: &[TableSummary], advice: &str) -> String {
+    or_if_empty(tables, advice, || table_list(tables.iter().map(|table| (table, None))))
+}
+
+pub(super) fn result_grid(result: &SqlResult, most_rows: usize) -> String {
+    let cell = |cell: &Value| match cell {
+        Value::Null => "NULL".to_owned(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    };
+    let rows: Vec<Vec<String>> =
+        result.rows.iter().take(most_rows).map(|row| row.iter().map(cell).collect()).collect();
+    let cut =
+        if result.truncated || rows.len() < result.rows.len() { ", cut from a longer result" } else { "" };
+    format!("{}\n({}{cut})", grid(&result.columns, &rows, |_| true), counted(rows.len(), "row"))
 }

@@ -1,0 +1,93 @@
+use std::sync::Arc;
+
+use clap::Args;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tablekeep_core::{App, Error, Result, ToolSpec, mcp_instructions, mcp_tools};
+use tokio::sync::RwLock;
+
+use super::until_interrupted;
+use crate::{Context, Exit};
+
+/// Serve the model's tools over MCP, on standard input and output
+#[derive(Args)]
+pub(crate) struct Mcp {
+    /// Give only what this role may get
+    #[arg(long)]
+    role: Option<String>,
+}
+
+#[derive(Clone)]
+struct Server {
+    app: App,
+    role: Option<String>,
+    /// Each call holds it for reading, so that the process can wait until their queries have been stopped.
+    calls: Arc<RwLock<()>>,
+}
+
+impl Mcp {
+    pub(super) async fn run(self, Context { app, .. }: &Context) -> Result<Exit> {
+        self.role.as_deref().map(|role| app.role(role)).transpose()?;
+        let server = Server { app: app.clone(), role: self.role, calls: Arc::default() };
+        until_interrupted(async |cancel| {
+            match server.clone().serve_with_ct(rmcp::transport::stdio(), cancel.clone()).await {
+                Ok(session) => drop(session.waiting().await.map_err(Error::internal)?),
+                Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {}
+                Err(error) => {
+                    return Err(Error::invalid(format!("The MCP session could not start: {error}."))
+                        .remedy("Let an MCP host run this command. Settings shows the configuration."));
+                }
+            }
+            cancel.cancel();
+            let _all_ended = server.calls.write().await;
+            Ok(Exit::Done)
+        })
+        .await
+    }
+}
+
+fn advertised(ToolSpec { definition, read_only }: ToolSpec) -> Tool {
+    let schema = definition.parameters.as_object().cloned().unwrap_or_default();
+    Tool::new(definition.name, definition.description, schema)
+        .annotate(ToolAnnotations::new().read_only(read_only).destructive(false).open_world(false))
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("tablekeep", env!("CARGO_PKG_VERSION")))
+            .with_instructions(mcp_instructions())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(mcp_tools().into_iter().map(advertised).collect()))
+    }
+
+    /// On a thread of its own, so that a call that waits for the disk holds up no other.
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let (Self { app, role, calls }, runtime) = (self.clone(), tokio::runtime::Handle::current());
+        let in_progress = calls.read_owned().await;
+        let call = tokio::task::spawn_blocking(move || {
+            let _in_progress = in_progress;
+            let arguments = request.arguments.unwrap_or_default().into();
+            runtime.block_on(app.call_tool(&request.name, arguments, role.as_deref(), &context.ct))
+        });
+        let result = match call.await.map_err(Error::internal).flatten() {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        };
+        Ok(result.into())
+    }
+}

@@ -1,0 +1,68 @@
+use clap::{Args, Subcommand};
+use tablekeep_core::{Result, TableRef};
+
+use crate::terminal::{aligned, local_time, or_if_empty};
+use crate::{Context, Exit};
+
+/// See or change the notes on a table's card
+#[derive(Subcommand)]
+pub(crate) enum Notes {
+    /// List them, the oldest first
+    List {
+        #[command(flatten)]
+        of: Table,
+    },
+    /// Add one
+    Add {
+        #[command(flatten)]
+        of: Table,
+        text: String,
+    },
+    /// Replace the text of one
+    Edit {
+        #[command(flatten)]
+        of: Table,
+        id: String,
+        text: String,
+    },
+    /// Remove one
+    Remove {
+        #[command(flatten)]
+        of: Table,
+        id: String,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Table {
+    /// The connection
+    name: String,
+    table: String,
+}
+
+impl Notes {
+    pub(super) async fn run(self, Context { app, out }: &Context) -> Result<Exit> {
+        let put = |of: Table, id: Option<&str>, text: &str| {
+            out.show(&app.put_note(&of.name, &TableRef::Typed(of.table), id, text)?, || {
+                "Saved the note.".to_owned()
+            })
+        };
+        match self {
+            Self::List { of } => {
+                let notes = app.notes(&of.name, &TableRef::Typed(of.table))?;
+                let rows = notes.iter().map(|note| {
+                    [note.id.clone(), local_time(note.at), note.author.clone(), note.text.clone()]
+                });
+                out.show(&notes, || {
+                    or_if_empty(&notes, "No notes.", || aligned(["ID", "AT", "BY", "NOTE"], rows))
+                })
+            }
+            Self::Add { of, text } => put(of, None, &text),
+            Self::Edit { of, id, text } => put(of, Some(&id), &text),
+            Self::Remove { of, id } => {
+                app.remove_note(&of.name, &TableRef::Typed(of.table), &id)?;
+                out.show(&id, || "Removed the note.".to_owned())
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A person's history. It is kept in their own file and nowhere else.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use tablekeep_domain::{Error, ErrorCode, Result};
+use tablekeep_store::{ConversationId, StoredConversation};
+use ts_rs::TS;
+
+use super::turn::Stored;
+use super::{Outcome, Question, Turn};
+use crate::App;
+
+const QUESTION_CHARS: usize = 20_000;
+const TITLE_CHARS: usize = 200;
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ConversationRow {
+    pub id: ConversationId,
+    pub connection: String,
+    pub role: Option<String>,
+    /// The start of its first question.
+    pub title: String,
+    #[ts(type = "string")]
+    pub last_asked_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Conversation {
+    #[serde(flatten)]
+    pub row: ConversationRow,
+    pub turns: Vec<Turn>,
+}
+
+impl From<StoredConversation> for ConversationRow {
+    fn from(
+        StoredConversation { id, connection, role, first_question, last_asked_at }: StoredConversation,
+    ) -> Self {
+        Self {
+            id,
+            connection,
+            role,
+            title: first_question.chars().take(TITLE_CHARS).collect(),
+            last_asked_at,
+        }
+    }
+}
+
+fn no_conversation(id: ConversationId) -> Error {
+    Error::not_found(format!("There is no conversation {id}.")).remedy("It may have been deleted.")
+}
+
+impl App {
+    /// The one with the latest question first.
+    pub fn conversations(&self) -> Result<Vec<ConversationRow>> {
+        Ok(self.personal.read(|db| db.conversations())?.into_iter().map(Into::into).collect())
+    }
+
+    pub fn conversation(&self, id: ConversationId) -> Result<Conversation> {
+        let turn = |turn: Stored| Turn {
+            id: turn.id,
+            conversation: id,
+            question: turn.question,
+            asked_at: turn.asked_at,
+            outcome: turn.outcome.unwrap_or_else(Outcome::erased),
+        };
+        self.personal.read(|db| {
+            let row = db.conversation(id)?.ok_or_else(|| no_conversation(id))?.into();
+            Ok(Conversation { row, turns: db.turns(id)?.into_iter().map(turn).collect() })
+        })
+    }
+
+    /// Afterwards they are in no byte of the workspace.
+    pub fn delete_conversations(&self, ids: &[ConversationId]) -> Result<()> {
+        self.stop_conversations(ids);
+        self.personal.erase(|db| {
+            ids.iter().try_for_each(|&id| {
+                db.delete_conversation(id)?.then_some(()).ok_or_else(|| no_conversation(id))
+            })
+        })
+    }
+
+    /// Stores the question, so that it shows while it is being answered.
+    pub(super) fn begin_turn(&self, question: &Question) -> Result<Turn> {
+        let (connection, role, text) = (&question.connection, question.role.as_deref(), question.text.trim());
+        if text.is_empty() {
+            return Err(Error::invalid("The question is empty."));
+        }
+        if text.chars().count() > QUESTION_CHARS {
+            let message = format!("The question is longer than the limit of {QUESTION_CHARS} characters.");
+            return Err(Error::new(ErrorCode::TooLarge, message).remedy("Shorten it."));
+        }
+        let scope = self.scope(connection, role)?;
+        if scope.tables.is_empty() {
+            let remedy =
+                if scope.connection.enabled { "Analyze its tables first." } else { "Turn it on first." };
+            let message = format!("The connection \"{connection}\" has no usable table.");
+            return Err(Error::new(ErrorCode::Refused, message).remedy(remedy));
+        }
+        self.personal.write(|db| {
+            let conversation = match question.conversation {
+                None => db.insert_conversation(connection, role)?,
+                Some(id) => {
+                    let earlier = db.conversation(id)?.ok_or_else(|| no_conversation(id))?;
+                    if earlier.connection != *connection || earlier.role != question.role {
+                        return Err(Error::invalid(format!(
+                            "Conversation {id} has another connection or role."
+                        ))
+                        .remedy("Give the same ones, or start a new conversation."));
+                    }
+                    id
+                }
+            };
+            let (asked_at, outcome) = (self.now(), Outcome::default());
+            let id = db.insert_turn(conversation, text, asked_at, &outcome)?;
+            Ok(Turn { id, conversation, question: text.to_owned(), asked_at, outcome })
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! Turns that run behind the window, which polls their progress.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
+use tablekeep_domain::Result;
+use tablekeep_store::{ConversationId, TurnId};
+use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
+
+use super::{Conversation, Question, TurnEvent, TurnStatus};
+use crate::{App, Rows};
+
+/// Older results show masked until they are run again.
+const UNMASKED_KEPT: usize = 50;
+
+#[derive(Clone, Debug, Default, Serialize, TS)]
+pub struct TurnProgress {
+    pub answer: String,
+    pub activity: String,
+}
+
+struct Running {
+    conversation: ConversationId,
+    progress: TurnProgress,
+    cancel: CancellationToken,
+}
+
+#[derive(Default)]
+struct Turns {
+    running: HashMap<TurnId, Running>,
+    /// Personal values are in memory only. By turn and query.
+    unmasked: VecDeque<(TurnId, usize, Rows)>,
+}
+
+#[derive(Default)]
+struct InWindow(Mutex<Turns>);
+
+impl InWindow {
+    fn turns(&self) -> MutexGuard<'_, Turns> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Turns {
+    fn record(&mut self, turn: TurnId, event: TurnEvent<'_>) {
+        let Some(Running { progress, .. }) = self.running.get_mut(&turn) else { return };
+        match event {
+            TurnEvent::Text(text) => progress.answer += text,
+            TurnEvent::Activity(activity) => activity.clone_into(&mut progress.activity),
+            TurnEvent::Unmasked(query, rows) => {
+                self.unmasked.push_front((turn, query, rows));
+                self.unmasked.truncate(UNMASKED_KEPT);
+            }
+        }
+    }
+}
+
+impl App {
+    /// Returns once the question is stored.
+    pub(super) fn start_turn(&self, question: Question) -> Result<ConversationId> {
+        let state = self.state::<InWindow>();
+        let cancel = CancellationToken::new();
+        // Held across the write, so that no reader finds the turn stored and not running.
+        let mut turns = state.turns();
+        let turn = self.begin_turn(&question)?;
+        let (id, conversation) = (turn.id, turn.conversation);
+        turns
+            .running
+            .insert(id, Running { conversation, progress: TurnProgress::default(), cancel: cancel.clone() });
+        drop(turns);
+        let (app, runtime) = (self.clone(), tokio::runtime::Handle::current());
+        tokio::task::spawn_blocking(move || {
+            let mut on_event = |event: TurnEvent<'_>| state.turns().record(id, event);
+            if let Err(error) = runtime.block_on(app.run_turn(&question, turn, &cancel, &mut on_event)) {
+                tracing::warn!(code = ?error.code, "an answer could not be stored");
+            }
+            state.turns().running.remove(&id);
+        });
+        Ok(conversation)
+    }
+
+    /// `None` once it has ended.
+    pub(super) fn turn_progress(&self, turn: TurnId) -> Option<TurnProgress> {
+        self.state::<InWindow>().turns().running.get(&turn).map(|running| running.progress.clone())
+    }
+
+    pub(super) fn stop_turn(&self, turn: TurnId) {
+        if let Some(running) = self.state::<InWindow>().turns().running.get(&turn) {
+            running.cancel.cancel();
+        }
+    }
+
+    pub(super) fn stop_conversations(&self, ids: &[ConversationId]) {
+        let state = self.state::<InWindow>();
+        let turns = state.turns();
+        let doomed = turns.running.values().filter(|running| ids.contains(&running.conversation));
+        doomed.for_each(|running| running.cancel.cancel());
+    }
+
+    /// With the real values that this process still has. A turn that it is not running shows as stopped.
+    pub(super) fn conversation_in_window(&self, id: ConversationId) -> Result<Conversation> {
+        let state = self.state::<InWindow>();
+        let turns = state.turns();
+        let mut conversation = self.conversation(id)?;
+        for turn in &mut conversation.turns {
+            if turn.outcome.status == TurnStatus::Running && !turns.running.contains_key(&turn.id) {
+                turn.outcome.status = TurnStatus::Stopped;
+            }
+            for (_, query, rows) in turns.unmasked.iter().filter(|(of, ..)| *of == turn.id) {
+                if let Some(result) =
+                    turn.outcome.queries.get_mut(*query).and_then(|query| query.result.as_mut())
+                {
+                    result.rows.clone_from(rows);
+                    result.masked = false;
+                }
+            }
+        }
+        Ok(conversation)
+    }
+}

@@ -1,0 +1,216 @@
+//! Runs one turn: the glossary block, then the model with its tools.
+
+use tablekeep_domain::{Connection, Error, ErrorCode, Result};
+use tablekeep_model::{Message, Model, Reply, Request, ToolCall};
+use tokio_util::sync::CancellationToken;
+
+use super::history::question_message;
+use super::{Outcome, Question, Turn, TurnStatus};
+use crate::tools::{Caller, HOW_TO_ANSWER, Trace, engine_and_zone, turn_tools};
+use crate::{App, DEFAULT_SEARCH_LIMIT, Rows};
+
+const MOST_ROUNDS: usize = 16;
+const MOST_CALLS_A_ROUND: usize = 16;
+const LAST_ROUND: &str =
+    "\n\nNo more tool calls are possible. Answer now with what you have, and say what is missing.";
+
+pub enum TurnEvent<'a> {
+    /// More of the answer.
+    Text(&'a str),
+    /// What is going on, as in "Running a query".
+    Activity(&'static str),
+    /// The real rows of a masked result, by its place among the turn's queries.
+    Unmasked(usize, Rows),
+}
+
+pub(super) type OnEvent<'a> = &'a mut (dyn FnMut(TurnEvent<'_>) + Send);
+
+struct Runner<'a> {
+    app: &'a App,
+    question: &'a Question,
+    turn: Turn,
+    trace: Trace,
+    /// What the tools have told the model, to find the tables that its answer names.
+    told: String,
+    cancel: &'a CancellationToken,
+    on_event: OnEvent<'a>,
+}
+
+impl App {
+    /// A turn that began is `Ok` however it ended, and its status says how.
+    pub async fn ask(
+        &self,
+        question: &Question,
+        cancel: &CancellationToken,
+        on_event: OnEvent<'_>,
+    ) -> Result<Turn> {
+        self.run_turn(question, self.begin_turn(question)?, cancel, on_event).await
+    }
+
+    pub(super) async fn run_turn(
+        &self,
+        question: &Question,
+        turn: Turn,
+        cancel: &CancellationToken,
+        on_event: OnEvent<'_>,
+    ) -> Result<Turn> {
+        let trace = Trace::default();
+        let mut runner = Runner { app: self, question, turn, trace, told: String::new(), cancel, on_event };
+        let ended = runner.answer().await;
+        let outcome = &mut runner.turn.outcome;
+        outcome.status = match ended.as_ref().map_err(|error| error.code) {
+            Ok(()) => TurnStatus::Answered,
+            Err(ErrorCode::Cancelled) => TurnStatus::Stopped,
+            Err(ErrorCode::NoModel) => TurnStatus::NoModel,
+            Err(_) => TurnStatus::Failed,
+        };
+        outcome.error = ended.err();
+        if !runner.save()? {
+            runner.turn.outcome = Outcome { error: Some(changed_meanwhile()), ..Outcome::erased() };
+        }
+        Ok(runner.turn)
+    }
+
+    /// Nothing of the glossary or the cards is in it, so a server's prompt cache outlasts their changes.
+    fn system_prompt(&self, connection: &Connection) -> String {
+        format!(
+            "You answer questions about one database, using its tools. Reply in the language of the question, in \
+             brief Markdown, with the answer first. The user sees each query and its result beside your answer, \
+             with masked values unmasked, so repeat neither the SQL nor long results.\n\
+             - Find tables with search_tables. Cards from earlier questions are not kept, so open them again.\n\
+             {HOW_TO_ANSWER}\n\nThe database is {}. Today is {} in UTC.",
+            engine_and_zone(connection),
+            self.now().strftime("%Y-%m-%d"),
+        )
+    }
+}
+
+fn stopped() -> Error {
+    Error::new(ErrorCode::Cancelled, "The answer was stopped.")
+}
+
+fn changed_meanwhile() -> Error {
+    Error::new(ErrorCode::Conflict, "Data that the answer drew on was withdrawn while it was being written.")
+        .remedy("Ask again.")
+}
+
+impl Runner<'_> {
+    async fn answer(&mut self) -> Result<()> {
+        let (app, role) = (self.app, self.question.role.as_deref());
+        let scope = app.scope(&self.question.connection, role)?;
+        let Turn { question, outcome, .. } = &mut self.turn;
+        let terms = app.match_glossary(question, role)?;
+        let asked = question_message(&terms.block, question);
+        (outcome.definitions, outcome.dropped, outcome.block) = (terms.entries, terms.dropped, terms.block);
+        let Some(model) = app.model().await? else {
+            let found = app.tool_search(&self.question.connection, question, role, DEFAULT_SEARCH_LIMIT)?;
+            outcome.tables = found.tables.into_iter().map(|table| table.name).collect();
+            return app.required_model_settings().map(drop);
+        };
+        let mut messages = app.recall(&self.turn, &scope, role, &mut self.trace.drew_on)?;
+        messages.push(asked);
+        let system = app.system_prompt(&scope.connection);
+        let mut request = Request { system, messages, tools: turn_tools(), ..Request::default() };
+        for rounds_left in (0..=MOST_ROUNDS).rev() {
+            let reply = self.hear(&*model.client, &request).await?;
+            if reply.tool_calls.is_empty() {
+                return self.judge(&reply);
+            }
+            if rounds_left == 0 {
+                break;
+            }
+            request.messages.push(reply.to_message());
+            for (place, call) in reply.tool_calls.iter().enumerate() {
+                let mut text = match place < MOST_CALLS_A_ROUND {
+                    true => self.call(call).await?,
+                    false => format!("Error: Only {MOST_CALLS_A_ROUND} calls are run at a time."),
+                };
+                text += if rounds_left == 1 { LAST_ROUND } else { "" };
+                request.messages.push(Message::ToolResult { call_id: call.id.clone(), text });
+            }
+        }
+        let message = format!("The model had no answer after {MOST_ROUNDS} rounds of tool calls.");
+        Err(Error::new(ErrorCode::ModelReply, message).remedy("Ask a narrower question, or name the tables."))
+    }
+
+    /// Every request repeats the earlier results, so each first checks that they may still be sent.
+    async fn hear(&mut self, model: &dyn Model, request: &Request) -> Result<Reply> {
+        let scope = self.app.scope(&self.question.connection, self.question.role.as_deref())?;
+        let mut drew_on = self.trace.drew_on.iter();
+        if drew_on.any(|(id, stamp)| scope.table(*id).is_none_or(|now| stamp.lost_a_column(now)))
+            || !self.save()?
+        {
+            return Err(changed_meanwhile());
+        }
+        (self.on_event)(TurnEvent::Activity("Thinking"));
+        let (answer, on_event) = (&mut self.turn.outcome.answer, &mut self.on_event);
+        let mut gap = if answer.is_empty() { "" } else { "\n\n" };
+        let mut on_text = |text: &str| {
+            let text = format!("{}{text}", std::mem::take(&mut gap));
+            answer.push_str(&text);
+            on_event(TurnEvent::Text(&text));
+        };
+        let reply = self
+            .cancel
+            .run_until_cancelled(model.stream(request, &mut on_text))
+            .await
+            .ok_or_else(stopped)??;
+        self.turn.outcome.tokens += reply.usage;
+        Ok(reply)
+    }
+
+    fn judge(&self, reply: &Reply) -> Result<()> {
+        let message = match reply.cut_off {
+            true => "The model's answer was cut off.",
+            false if self.turn.outcome.answer.trim().is_empty() => "The model gave an empty answer.",
+            false => return Ok(()),
+        };
+        Err(Error::new(ErrorCode::ModelReply, message).remedy("Ask again, or choose another model."))
+    }
+
+    /// A tool's error is the model's to act on, and the turn goes on.
+    async fn call(&mut self, call: &ToolCall) -> Result<String> {
+        if let Some(activity) = Caller::activity(call) {
+            (self.on_event)(TurnEvent::Activity(activity));
+        }
+        let caller = Caller {
+            app: self.app,
+            connection: Some(&self.question.connection),
+            role: self.question.role.as_deref(),
+            said: Some(&self.turn.question),
+            cancel: self.cancel,
+        };
+        let text = caller.run(call, &mut self.trace).await.unwrap_or_else(|error| format!("Error: {error}"));
+        for (query, rows) in self.trace.unmasked.drain(..) {
+            (self.on_event)(TurnEvent::Unmasked(query, rows));
+        }
+        self.told += &text;
+        if self.cancel.is_cancelled() { Err(stopped()) } else { Ok(text) }
+    }
+
+    /// False if the turn was deleted or erased meanwhile.
+    fn save(&mut self) -> Result<bool> {
+        let (outcome, trace) = (&mut self.turn.outcome, &mut self.trace);
+        outcome.queries.clone_from(&trace.queries);
+        outcome.stale.clone_from(&trace.stale);
+        outcome.proposed.clone_from(&trace.proposed);
+        outcome.noted.clone_from(&trace.noted);
+        // With its connection or role gone, the turn has failed and says so.
+        if let Ok(scope) = self.app.scope(&self.question.connection, self.question.role.as_deref()) {
+            let names = |name: &str| outcome.answer.contains(name) && self.told.contains(name);
+            scope.tables.iter().filter(|table| names(&table.name.table)).for_each(|table| trace.read(table));
+        }
+        // An erasure that came between a tool's read and this write could not know of the turn.
+        let intact = self.app.organization.read(|db| {
+            let mut ids = trace.drew_on.keys();
+            ids.try_fold(
+                true,
+                |intact, &id| Ok(intact && db.table(id)?.is_some_and(|table| table.has_card())),
+            )
+        })?;
+        self.app.personal.write(|db| match intact {
+            true => db.update_turn(self.turn.id, &trace.drew_on, outcome),
+            false => db.erase_turn(self.turn.id).map(|()| false),
+        })
+    }
+}

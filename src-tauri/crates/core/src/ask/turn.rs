@@ -1,0 +1,75 @@
+//! One question and its answer.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tablekeep_domain::{Error, TableName};
+use tablekeep_model::Usage;
+use tablekeep_store::{ConversationId, StoredTurn, TurnId};
+use ts_rs::TS;
+
+use crate::tools::Stamp;
+use crate::{LoadedTerm, QueryRun, StaleCard};
+
+#[derive(Clone, Debug, Deserialize, TS)]
+pub struct Question {
+    pub connection: String,
+    pub role: Option<String>,
+    /// The conversation that it follows up. Without one it starts a new one.
+    pub conversation: Option<ConversationId>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Turn {
+    pub id: TurnId,
+    pub conversation: ConversationId,
+    pub question: String,
+    #[ts(type = "string")]
+    pub asked_at: Timestamp,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnStatus {
+    #[default]
+    Running,
+    Answered,
+    Stopped,
+    Failed,
+    NoModel,
+    /// It drew on values that have since been erased.
+    Erased,
+}
+
+/// The model's answer, and what the product itself saw on the way to it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[ts(rename = "TurnOutcome")]
+pub struct Outcome {
+    pub status: TurnStatus,
+    /// In Markdown.
+    pub answer: String,
+    pub error: Option<Error>,
+    pub definitions: Vec<LoadedTerm>,
+    /// How many more matched than may load.
+    pub dropped: usize,
+    pub block: String,
+    pub queries: Vec<QueryRun>,
+    pub stale: Vec<StaleCard>,
+    /// With no model, the tables that a search found.
+    pub tables: Vec<TableName>,
+    /// Terms that went to the personal review list.
+    pub proposed: Vec<String>,
+    /// Tables that got a note.
+    pub noted: Vec<TableName>,
+    pub tokens: Usage,
+}
+
+pub(super) type Stored = StoredTurn<Stamp, Outcome>;
+
+impl Outcome {
+    pub(super) fn erased() -> Self {
+        Self { status: TurnStatus::Erased, ..Self::default() }
+    }
+}

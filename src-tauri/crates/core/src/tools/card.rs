@@ -1,0 +1,57 @@
+use serde::Serialize;
+use tablekeep_domain::{CardColumn, Result};
+
+use super::{Trace, resolve_as_written};
+use crate::scope::Scope;
+use crate::tables::{card_view, table_gone};
+use crate::{App, TableSummary};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ToolCard {
+    #[serde(flatten)]
+    pub table: TableSummary,
+    /// The card as the model reads it.
+    pub text: String,
+    pub columns: Vec<ToolColumn>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ToolColumn {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub data_type: String,
+    pub code_values: Option<Vec<String>>,
+}
+
+impl From<CardColumn> for ToolColumn {
+    fn from(column: CardColumn) -> Self {
+        let code_values = column.values.codes.map(|set| {
+            let distinct: std::collections::BTreeSet<String> =
+                set.values.into_iter().map(|code| code.value).collect();
+            distinct.into_iter().collect()
+        });
+        Self { name: column.name, data_type: column.data_type, code_values }
+    }
+}
+
+impl App {
+    pub fn tool_card(&self, connection: &str, table: &str, role: Option<&str>) -> Result<ToolCard> {
+        self.open_card(&*self.scope(connection, role)?, table, &mut Trace::default())
+    }
+
+    pub(super) fn open_card(&self, scope: &Scope, table: &str, trace: &mut Trace) -> Result<ToolCard> {
+        let table = resolve_as_written(scope, table)?;
+        let view = self.organization.read(|db| card_view(db, scope, table))?.ok_or_else(table_gone)?;
+        trace.read(table);
+        trace.stale(&table.name, &table.changes);
+        let code_tables = view.joins.iter().filter(|join| join.labels.is_some());
+        code_tables.filter_map(|join| scope.named(&join.target)).for_each(|table| trace.read(table));
+        let text = tablekeep_cards::card_text(&view);
+        let present = view
+            .card
+            .columns
+            .into_iter()
+            .filter(|column| table.removed_columns().all(|gone| gone != column.name));
+        Ok(ToolCard { table: TableSummary::from(&**table), text, columns: present.map(Into::into).collect() })
+    }
+}

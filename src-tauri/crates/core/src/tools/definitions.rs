@@ -1,0 +1,214 @@
+//! Each tool, once. A struct's comment is the description that the model reads, and its fields are the arguments.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Deserialize;
+use serde_json::Value;
+use tablekeep_domain::{Error, Result};
+use tablekeep_glossary::{Entry, Link};
+use tablekeep_model::{ToolCall, ToolDefinition};
+
+use super::{Caller, DEFAULT_SEARCH_LIMIT, QueryRun, Trace, one_line, resolve_as_written, result_text};
+use crate::Proposal;
+
+const MOST_FOUND: usize = 50;
+const ROWS_SHOWN: usize = 200;
+
+pub struct ToolSpec {
+    pub definition: ToolDefinition,
+    /// It changes nothing in the workspace. No tool changes a database.
+    pub read_only: bool,
+}
+
+macro_rules! tools {
+    ($($name:literal: $arguments:ty, read_only: $read_only:literal, $activity:literal;)*) => {
+        pub(super) fn specs() -> Vec<ToolSpec> {
+            vec![$(ToolSpec { definition: definition::<$arguments>($name), read_only: $read_only }),*]
+        }
+
+        impl Caller<'_> {
+            pub(crate) async fn run(&self, call: &ToolCall, trace: &mut Trace) -> Result<String> {
+                match call.name.as_str() {
+                    $($name => call.parse::<$arguments>()?.run(self, trace).await,)*
+                    other => Err(Error::not_found(format!("There is no tool named \"{other}\"."))
+                        .remedy(format!("Use one of: {}.", [$($name),*].join(", ")))),
+                }
+            }
+
+            /// What to show a person while the call runs.
+            pub(crate) fn activity(call: &ToolCall) -> Option<&'static str> {
+                match call.name.as_str() {
+                    $($name => Some($activity),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+tools! {
+    "search_tables": SearchTables, read_only: true, "Searching the tables";
+    "lookup_terms": LookupTerms, read_only: true, "Looking up terms";
+    "list_tables": ListTables, read_only: true, "Listing the tables";
+    "get_table_card": GetTableCard, read_only: true, "Reading a card";
+    "run_sql": RunSql, read_only: true, "Running a query";
+    "add_table_note": AddTableNote, read_only: false, "Adding a note";
+    "propose_term": ProposeTerm, read_only: false, "Proposing a term";
+}
+
+fn definition<Arguments: JsonSchema>(name: &str) -> ToolDefinition {
+    let settings = SchemaSettings::draft07().with(|settings| settings.meta_schema = None);
+    let mut schema = settings.into_generator().into_root_schema_for::<Arguments>();
+    schema.remove("title");
+    let description = schema.remove("description").unwrap_or_default();
+    let mut parameters = Value::from(schema);
+    // Some model servers refuse a list of types, and an argument that is not required needs no null.
+    for property in parameters["properties"].as_object_mut().into_iter().flat_map(|all| all.values_mut()) {
+        if let Some(first) = property["type"].get(0).cloned() {
+            property["type"] = first;
+        }
+        property.as_object_mut().map(|property| property.remove("format"));
+    }
+    ToolDefinition {
+        name: name.to_owned(),
+        description: one_line(description.as_str().unwrap_or_default()),
+        parameters,
+    }
+}
+
+/// Finds the tables for a question, best first, after the approved definitions of the business terms in it.
+#[derive(Deserialize, JsonSchema)]
+struct SearchTables {
+    /// The user's question in their own words, or words to look for.
+    question: String,
+    /// How many tables to give: 15 unless set, and at most 50.
+    limit: Option<usize>,
+}
+
+impl SearchTables {
+    async fn run(self, caller: &Caller<'_>, trace: &mut Trace) -> Result<String> {
+        let limit = self.limit.unwrap_or(DEFAULT_SEARCH_LIMIT).clamp(1, MOST_FOUND);
+        caller.app.search_text(&caller.scope()?, caller.role, &self.question, limit, trace)
+    }
+}
+
+/// Gives the approved definitions, formulas and linked tables of the business terms in a question.
+#[derive(Deserialize, JsonSchema)]
+struct LookupTerms {
+    /// The user's question in their own words, or a term.
+    question: String,
+}
+
+impl LookupTerms {
+    async fn run(self, caller: &Caller<'_>, _: &mut Trace) -> Result<String> {
+        let block = caller.app.match_glossary(&self.question, caller.role)?.block;
+        Ok(if block.is_empty() { "The glossary defines no term in that text.".to_owned() } else { block })
+    }
+}
+
+/// Lists the names of the usable tables, a page at a time, with a summary of the database.
+#[derive(Deserialize, JsonSchema)]
+struct ListTables {
+    /// Counted from 1.
+    page: Option<usize>,
+}
+
+impl ListTables {
+    async fn run(self, caller: &Caller<'_>, trace: &mut Trace) -> Result<String> {
+        caller.list_tables(self.page.unwrap_or(1).max(1), trace)
+    }
+}
+
+/// Gives a table's card: its columns, code values, joins, notes, and what has changed since it was analyzed.
+/// Read it before writing SQL on the table.
+#[derive(Deserialize, JsonSchema)]
+struct GetTableCard {
+    /// As `table` or `schema.table`.
+    table: String,
+}
+
+impl GetTableCard {
+    async fn run(self, caller: &Caller<'_>, trace: &mut Trace) -> Result<String> {
+        Ok(caller.app.open_card(&*caller.scope()?, &self.table, trace)?.text)
+    }
+}
+
+/// Runs one read-only query in the database's own dialect. Long results are cut, so aggregate in SQL. Personal
+/// values come back masked, though they can be filtered, joined, counted, summed and averaged.
+#[derive(Deserialize, JsonSchema)]
+struct RunSql {
+    /// One SELECT statement.
+    sql: String,
+}
+
+impl RunSql {
+    async fn run(self, caller: &Caller<'_>, trace: &mut Trace) -> Result<String> {
+        let result = caller.app.masked_sql(&*caller.scope()?, &self.sql, None, caller.cancel, trace).await;
+        let text = result.as_ref().map(|result| result_text(result, ROWS_SHOWN)).map_err(Error::clone);
+        trace.queries.push(QueryRun { sql: self.sql, error: text.clone().err(), result: result.ok() });
+        text
+    }
+}
+
+/// Records a lasting fact about a table that the user mentioned, such as which rows are tests. Everyone sees the
+/// note on the table's card, so put nothing private in it, and none of your own guesses.
+#[derive(Deserialize, JsonSchema)]
+struct AddTableNote {
+    /// As `table` or `schema.table`.
+    table: String,
+    /// The fact, in a sentence or two.
+    #[serde(alias = "note")]
+    text: String,
+}
+
+impl AddTableNote {
+    async fn run(self, caller: &Caller<'_>, trace: &mut Trace) -> Result<String> {
+        let scope = caller.scope()?;
+        let table = resolve_as_written(&scope, &self.table)?;
+        caller.app.save_note(table.id, None, &self.text)?;
+        trace.noted.push(table.name.clone());
+        Ok(format!("The note is on the card of {}.", one_line(&table.name.to_string())))
+    }
+}
+
+/// Proposes a glossary entry when the user states what a business term means. It goes to their personal review
+/// list, and is not loaded until they approve it.
+#[derive(Deserialize, JsonSchema)]
+struct ProposeTerm {
+    term: String,
+    /// The meaning, as the user stated it.
+    definition: String,
+    /// A SQL expression that computes it, if the definition gives one.
+    formula: Option<String>,
+    /// Other correct names for it.
+    synonyms: Option<Vec<String>>,
+    /// The tables that it is computed from.
+    tables: Option<Vec<String>>,
+}
+
+impl ProposeTerm {
+    async fn run(self, caller: &Caller<'_>, trace: &mut Trace) -> Result<String> {
+        let link = |table: &String| {
+            let scope = caller.scope()?;
+            let table = resolve_as_written(&scope, table)?.name.to_string();
+            Ok(Link { connection: scope.connection.name.clone(), table })
+        };
+        let entry = Entry {
+            links: self.tables.iter().flatten().map(link).collect::<Result<_>>()?,
+            term: self.term.clone(),
+            definition: self.definition,
+            formula: self.formula,
+            synonyms: self.synonyms.unwrap_or_default(),
+            misheard: Vec::new(),
+        };
+        let outcome = match caller.app.propose_term(entry, caller.said.unwrap_or_default())? {
+            Proposal::Added(_) | Proposal::Waiting(_) => {
+                trace.proposed.push(self.term);
+                "It is on the user's personal review list, waiting for their approval."
+            }
+            Proposal::Rejected => "The user rejected this definition before, so it was not proposed again.",
+            Proposal::Known => "The glossary has this definition already.",
+        };
+        Ok(outcome.to_owned())
+    }
+}

@@ -1,0 +1,183 @@
+//! The search index of one connection and role. It is in memory only, and is rebuilt only when its text changes.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use tablekeep_domain::{Card, Join, Result, TableId, UsableTable};
+use tablekeep_search::{Column, Document, Index, Search};
+use tablekeep_store::{Db, Organization};
+
+use crate::App;
+use crate::glossary::LinkedTerms;
+use crate::scope::Scope;
+use crate::tables::readable_card;
+use crate::tools::Stamp;
+
+/// Other calls get the store between batches.
+const CARDS_PER_READ: usize = 100;
+
+/// By connection and role. Each has a lock of its own, so that building one holds up no other.
+#[derive(Default)]
+struct Indexes(Mutex<HashMap<(String, Option<String>), Arc<Slot>>>);
+
+/// An index, and the last scope that it was found to fit.
+type Slot = Mutex<Option<(Weak<Scope>, Arc<TableIndex>)>>;
+
+pub(super) struct TableIndex {
+    index: Index,
+    /// By document.
+    tables: Vec<(TableId, Stamp)>,
+    documents: HashMap<TableId, usize>,
+    /// Code tables whose labels are in other tables' documents.
+    gave_labels: Vec<TableId>,
+    beside_cards: BesideCards,
+}
+
+/// The stamps of notes, edits and joins, and of the glossary.
+type BesideCards = (String, Option<i64>);
+
+impl App {
+    pub(super) fn search_index(&self, scope: &Arc<Scope>, role: Option<&str>) -> Result<Arc<TableIndex>> {
+        let key = (scope.connection.name.clone(), role.map(str::to_owned));
+        let slot = self
+            .state::<Indexes>()
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_default()
+            .clone();
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        // Every write to the store makes a new scope.
+        if let Some((_, index)) = slot.as_ref().filter(|(fitted, _)| fitted.as_ptr() == Arc::as_ptr(scope)) {
+            return Ok(index.clone());
+        }
+        let beside_cards = self
+            .organization
+            .read(|db| Ok((db.annotations_stamp(scope.connection.id)?, db.glossary_version()?)))?;
+        let index = match slot
+            .take()
+            .filter(|(_, index)| index.beside_cards == beside_cards && index.covers(scope))
+        {
+            Some((_, index)) => index,
+            None => Arc::new(self.build_index(scope, beside_cards)?),
+        };
+        *slot = Some((Arc::downgrade(scope), index.clone()));
+        Ok(index)
+    }
+
+    fn build_index(&self, scope: &Scope, beside_cards: BesideCards) -> Result<TableIndex> {
+        let mut builder = Builder {
+            scope,
+            terms: self.organization.read(|db| LinkedTerms::of_connection(db, &scope.connection.name))?,
+            documents: scope.tables.iter().enumerate().map(|(place, table)| (table.id, place)).collect(),
+            code_tables: HashMap::new(),
+        };
+        let mut documents = Vec::with_capacity(scope.tables.len());
+        for batch in scope.tables.chunks(CARDS_PER_READ) {
+            let read = |db: &Db<'_, _>| batch.iter().map(|table| builder.document(db, table)).collect();
+            documents.extend::<Vec<_>>(self.organization.read(read)?);
+        }
+        Ok(TableIndex {
+            index: Index::build(documents),
+            tables: scope.tables.iter().map(|table| (table.id, Stamp::of(table))).collect(),
+            documents: builder.documents,
+            gave_labels: builder.code_tables.into_keys().collect(),
+            beside_cards,
+        })
+    }
+}
+
+impl TableIndex {
+    /// A table that left the scope is merely hidden, unless it lent its labels to others.
+    fn covers(&self, scope: &Scope) -> bool {
+        let is_current = |table: &UsableTable| {
+            self.documents.get(&table.id).is_some_and(|&document| self.tables[document].1 == Stamp::of(table))
+        };
+        scope.tables.iter().all(is_current) && self.gave_labels.iter().all(|&id| scope.table(id).is_some())
+    }
+
+    pub(super) fn search<'a>(
+        &self,
+        scope: &'a Scope,
+        question: &str,
+        linked: impl Iterator<Item = &'a UsableTable>,
+        limit: usize,
+    ) -> Vec<&'a UsableTable> {
+        let linked: Vec<usize> = linked.filter_map(|table| self.documents.get(&table.id).copied()).collect();
+        let table = |document: usize| scope.table(self.tables[document].0);
+        let hides_none = scope.tables.len() == self.tables.len();
+        let visible = |document| hides_none || table(document).is_some();
+        let found = self.index.search(Search { question, limit, linked: &linked, visible: &visible });
+        found.into_iter().filter_map(table).collect()
+    }
+}
+
+struct Builder<'a> {
+    scope: &'a Scope,
+    terms: LinkedTerms,
+    documents: HashMap<TableId, usize>,
+    code_tables: HashMap<TableId, Option<Card>>,
+}
+
+impl Builder<'_> {
+    fn document(&mut self, db: &Db<'_, Organization>, table: &UsableTable) -> Result<Document> {
+        let named = Document {
+            schema: table.name.schema.clone(),
+            name: table.name.table.clone(),
+            ..Document::default()
+        };
+        let Some(card) = readable_card(db, table)? else { return Ok(named) };
+        let edits = db.edits(table.id)?;
+        let sets = card.columns.iter().filter_map(|column| column.values.codes.as_ref());
+        let own_codes =
+            sets.flat_map(|set| &set.values).flat_map(|code| code.label.iter().chain([&code.value]));
+        let (mut codes, mut joins): (Vec<String>, _) = (own_codes.cloned().collect(), Vec::new());
+        for (target, join) in db.joins_from(table.id)? {
+            let Some(target) = self.scope.table(target) else { continue };
+            joins.push(self.documents[&target.id]);
+            if join.labels.is_some() && !self.code_tables.contains_key(&target.id) {
+                self.code_tables.insert(target.id, readable_card(db, target)?);
+            }
+            let code_table = self.code_tables.get(&target.id).and_then(Option::as_ref);
+            codes.extend(
+                code_table.and_then(|code_table| labels(&card, &join, code_table)).into_iter().flatten(),
+            );
+        }
+        let present =
+            card.columns.iter().filter(|column| table.removed_columns().all(|gone| gone != column.name));
+        let columns = present.map(|column| Column {
+            name: column.name.clone(),
+            description: described(&edits.column(&column.name).description, &column.meaning, &column.comment),
+        });
+        Ok(Document {
+            description: described(&edits.description, &card.meaning, &card.comment),
+            columns: columns.collect(),
+            search_words: card.search_words,
+            notes: db.notes(table.id)?.into_iter().map(|note| note.text).collect(),
+            terms: self.terms.terms(&table.name),
+            codes,
+            joins,
+            ..named
+        })
+    }
+}
+
+fn described(edit: &Option<String>, meaning: &Option<String>, comment: &Option<String>) -> String {
+    format!(
+        "{} {}",
+        edit.as_ref().or(meaning.as_ref()).map_or("", String::as_str),
+        comment.as_deref().unwrap_or_default()
+    )
+}
+
+/// The labels of the codes that the card's joined column holds.
+fn labels(card: &Card, join: &Join, code_table: &Card) -> Option<Vec<String>> {
+    let group = join.labels.as_ref()?.group.as_ref().map(|(_, group)| group);
+    let used = card.column(join.columns.last()?)?.values.codes.as_ref()?;
+    let used: HashSet<&String> = used.values.iter().map(|code| &code.value).collect();
+    let keys = code_table.column(join.target_columns.last()?)?.values.codes.as_ref()?.values.iter();
+    let own =
+        keys.filter(|key| used.contains(&key.value) && (group.is_none() || key.group.as_ref() == group));
+    Some(own.filter_map(|key| key.label.clone()).collect())
+}

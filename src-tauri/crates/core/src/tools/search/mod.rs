@@ -1,0 +1,100 @@
+//! Ranking the usable tables for a question, with no model call.
+
+mod index;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use tablekeep_domain::{Card, Result, UsableTable, change_summary, listed};
+
+use super::listing::heading;
+use super::{Trace, one_line, shortened};
+use crate::scope::Scope;
+use crate::tables::readable_card;
+use crate::{App, TableSummary};
+
+pub const DEFAULT_SEARCH_LIMIT: usize = 15;
+const COLUMNS_NAMED: usize = 12;
+const ABOUT_CHARS: usize = 160;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ToolSearch {
+    /// Best first.
+    pub tables: Vec<TableSummary>,
+    /// The glossary block, or nothing.
+    pub glossary: String,
+}
+
+impl App {
+    pub fn tool_search(
+        &self,
+        connection: &str,
+        question: &str,
+        role: Option<&str>,
+        limit: usize,
+    ) -> Result<ToolSearch> {
+        let scope = self.scope(connection, role)?;
+        let (glossary, found) = self.search(&scope, role, question, limit)?;
+        Ok(ToolSearch {
+            tables: found.into_iter().map(|table| TableSummary::from(&**table)).collect(),
+            glossary,
+        })
+    }
+
+    pub(super) fn search_text(
+        &self,
+        scope: &Arc<Scope>,
+        role: Option<&str>,
+        question: &str,
+        limit: usize,
+        trace: &mut Trace,
+    ) -> Result<String> {
+        let (block, found) = self.search(scope, role, question, limit)?;
+        let verdict = match found.is_empty() {
+            true => "no table matches. Try other words, or list_tables.",
+            false => "tables, best first. Open a card before querying its table.",
+        };
+        let mut lines = vec![block, format!("{}: {verdict}", heading(&scope.connection))];
+        for table in found {
+            if table.changes.iter().any(|change| change.values().is_some()) {
+                trace.read(table);
+            }
+            let (card, edits) =
+                self.organization.read(|db| Ok((readable_card(db, table)?, db.edits(table.id)?)))?;
+            lines.extend(card.map(|card| line(table, card, edits.description)));
+        }
+        Ok(lines.join("\n").trim_start().to_owned())
+    }
+
+    fn search<'a>(
+        &self,
+        scope: &'a Arc<Scope>,
+        role: Option<&str>,
+        question: &str,
+        limit: usize,
+    ) -> Result<(String, Vec<&'a UsableTable>)> {
+        let terms = self.match_glossary(question, role)?;
+        let links = terms.entries.iter().flat_map(|entry| &entry.links);
+        let own = links.filter(|link| link.connection == scope.connection.name);
+        let linked = own.filter_map(|link| scope.named(&link.name));
+        let found = self.search_index(scope, role)?.search(scope, question, linked, limit);
+        Ok((terms.block, found))
+    }
+}
+
+fn line(table: &UsableTable, mut card: Card, description: Option<String>) -> String {
+    let mut names: Vec<String> = card.columns.iter().map(|column| column.name.clone()).collect();
+    // A meaning that quotes a value goes with it, so that a hit draws on none of the table's rows.
+    names.iter().for_each(|name| card.withdraw_values(name));
+    names.retain(|name| table.removed_columns().all(|gone| gone != name));
+    let about = description.or(card.meaning).or(card.comment);
+    let parts = [
+        table
+            .analyzed_at
+            .map(|at| format!("- {} (analyzed {})", table.name, at.strftime("%Y-%m-%d %H:%M UTC"))),
+        about.map(|about| serde_json::Value::from(shortened(&about, ABOUT_CHARS)).to_string()),
+        Some(format!("Columns: {}.", listed(&names, COLUMNS_NAMED))),
+        change_summary(&table.changes).map(|summary| format!("Schema changed: {summary}.")),
+    ];
+    one_line(&parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+}

@@ -1,0 +1,140 @@
+//! The tables of one query as they are this moment, beside what their cards know.
+
+use std::collections::BTreeSet;
+
+use tablekeep_cards::looks_personal;
+use tablekeep_domain::{
+    Card, Change, Edits, Error, ErrorCode, Ingredients, ListedColumn, ListedTable, Observations, Result,
+    TableName, UsableTable, Withheld,
+};
+use tablekeep_guard::{Column, Tables};
+
+use crate::App;
+use crate::scope::Scope;
+use crate::tables::table_gone;
+
+pub(super) struct LiveTable<'a> {
+    pub(super) table: &'a UsableTable,
+    /// Those of the last check, and any to the columns since.
+    pub(super) changes: Vec<Change>,
+    columns: Vec<LiveColumn>,
+}
+
+struct LiveColumn {
+    column: Column,
+    /// Nobody has seen whether its values are personal.
+    unscreened: bool,
+}
+
+pub(super) struct Lookup<'a> {
+    pub(super) scope: &'a Scope,
+    pub(super) live: &'a [LiveTable<'a>],
+    /// Takes unscreened columns for personal.
+    pub(super) wary: bool,
+}
+
+impl Tables for Lookup<'_> {
+    fn named(&self, table: &str) -> Vec<TableName> {
+        let lowered = table.to_lowercase();
+        let names = self.scope.tables.iter().map(|table| &table.name);
+        names.filter(|name| name.table.to_lowercase() == lowered).cloned().collect()
+    }
+
+    fn columns(&self, table: &TableName) -> Vec<Column> {
+        let columns =
+            self.live.iter().filter(|live| live.table.name == *table).flat_map(|live| &live.columns);
+        let column = |LiveColumn { column, unscreened }: &LiveColumn| Column {
+            personal: column.personal || (self.wary && *unscreened),
+            ..column.clone()
+        };
+        columns.map(column).collect()
+    }
+}
+
+impl App {
+    pub(super) async fn live_tables<'a>(
+        &self,
+        scope: &'a Scope,
+        names: &[TableName],
+    ) -> Result<Vec<LiveTable<'a>>> {
+        if !scope.connection.enabled {
+            return Err(Error::new(ErrorCode::Refused, "The connection is off.").remedy("Turn it on first."));
+        }
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let listing = self.sources.of(&scope.connection).await?.list_only(names).await?;
+        let compare = |name: &TableName| {
+            let Some(live) = listing.tables.iter().find(|live| live.name == *name) else {
+                return Err(match listing.undetermined.contains(name) {
+                    true => Error::new(
+                        ErrorCode::Timeout,
+                        format!("The columns of {name} cannot be read just now."),
+                    )
+                    .remedy("Try again in a moment."),
+                    false => Error::not_found(format!("{name} was dropped or revoked since the last check."))
+                        .remedy("Answer without it, or say that it is gone."),
+                });
+            };
+            let table = scope.named(name).ok_or_else(table_gone)?;
+            let (card, edits) = self.organization.read(|db| Ok((db.card(table.id)?, db.edits(table.id)?)))?;
+            Ok(LiveTable::new(table, &card.ok_or_else(table_gone)?, edits, live))
+        };
+        names.iter().map(compare).collect()
+    }
+}
+
+impl<'a> LiveTable<'a> {
+    fn new(table: &'a UsableTable, card: &Card, mut edits: Edits, live: &ListedTable) -> Self {
+        let changes = Ingredients::of(card).changes(live, &Observations::new(), &table.changes);
+        for column in card.columns.iter().filter(|column| column.withheld == Some(Withheld::Personal)) {
+            edits.columns.entry(column.name.clone()).or_default().personal.get_or_insert(true);
+        }
+        let flags = edits.follow_renames(card, live);
+        // Where renames cannot be proven, a new column may be a personal one that also moved.
+        let renames_are_known = card.id.is_some() && card.id == live.id;
+        let lost_personal = |new: &ListedColumn| {
+            let mut lost =
+                card.columns.iter().filter(|old| !renames_are_known && live.column(&old.name).is_none());
+            lost.any(|old| old.family == new.family && edits.column(&old.name).personal == Some(true))
+        };
+        let describe = |new: &ListedColumn| {
+            let old = card.column(name_on_card(&new.name, &changes));
+            let old = old.filter(|old| !renames_are_known || old.id == new.id);
+            let flag = flags.column(&new.name).personal;
+            let renamed_or_new = old.is_none_or(|old| old.name != new.name);
+            let personal = flag.unwrap_or_else(|| {
+                renamed_or_new && (looks_personal(&live.name, &new.name) || lost_personal(new))
+            });
+            let set = old.and_then(|old| old.values.codes.as_ref()).filter(|set| set.complete);
+            let seen = set.map(|set| {
+                let added = changes.iter().filter_map(|change| match change {
+                    Change::ValuesAdded(added) if added.column == new.name => Some(&added.values),
+                    _ => None,
+                });
+                let values: BTreeSet<_> =
+                    set.values.iter().map(|code| &code.value).chain(added.flatten()).collect();
+                values.into_iter().cloned().collect()
+            });
+            let codes = new.declared_values.clone().or(seen).filter(|_| !personal);
+            let had_values = card.sampled_rows > 0 && old.is_some_and(|old| old.null_share != Some(1.0));
+            LiveColumn {
+                column: Column { name: new.name.clone(), personal, codes },
+                unscreened: flag.is_none() && !had_values,
+            }
+        };
+        Self { table, columns: live.columns.iter().map(describe).collect(), changes }
+    }
+
+    pub(super) fn has_unscreened(&self) -> bool {
+        self.columns.iter().any(|column| column.unscreened)
+    }
+}
+
+fn name_on_card<'a>(live_name: &'a str, changes: &'a [Change]) -> &'a str {
+    let earlier = changes.iter().find_map(|change| match change {
+        Change::ColumnRenamed { column, from } if column == live_name => Some(from.as_str()),
+        _ => None,
+    });
+    earlier.unwrap_or(live_name)
+}

@@ -1,0 +1,192 @@
+//! Running a model's SQL: guarded, compared with the cards, and masked.
+
+mod live;
+mod text;
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tablekeep_cards::screen_value;
+use tablekeep_domain::{Error, ErrorCode, Result, change_summary};
+use tablekeep_guard::{Checked, Guard, Tables};
+use tablekeep_sources::Query;
+use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
+
+use self::live::{LiveTable, Lookup};
+pub(crate) use self::text::result_text;
+use super::Trace;
+use crate::App;
+use crate::scope::Scope;
+
+const MASK: &str = "[masked]";
+
+#[derive(Clone, Copy)]
+struct Caps {
+    rows: usize,
+    bytes: usize,
+}
+
+const FOR_A_MODEL: Caps = Caps { rows: 1_000, bytes: 1 << 20 };
+const FOR_A_PERSON: Caps = Caps { rows: 100_000, bytes: 32 << 20 };
+
+pub type Rows = Vec<Vec<Value>>;
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct SqlResult {
+    pub columns: Vec<String>,
+    #[ts(type = "(string | number | boolean | null)[][]")]
+    pub rows: Rows,
+    pub truncated: bool,
+    pub warnings: Vec<String>,
+    /// For each column, whether its type is a number.
+    pub numeric: Vec<bool>,
+    /// For each column, whether a model gets a mask in place of its values.
+    pub personal: Vec<bool>,
+    /// Whether `rows` holds that mask.
+    pub masked: bool,
+}
+
+/// A query that may run.
+struct Plan {
+    checked: Checked,
+    /// The same, had every column whose values were never screened been personal.
+    wary: Checked,
+    warnings: Vec<String>,
+}
+
+impl App {
+    /// Without a timeout, the connection's applies.
+    pub async fn tool_sql(
+        &self,
+        connection: &str,
+        sql: &str,
+        role: Option<&str>,
+        timeout: Option<Duration>,
+        cancel: &CancellationToken,
+    ) -> Result<SqlResult> {
+        self.masked_sql(&*self.scope(connection, role)?, sql, timeout, cancel, &mut Trace::default()).await
+    }
+
+    /// Real values, and many more rows than a model gets.
+    pub(crate) async fn sql_for_a_person(
+        &self,
+        connection: &str,
+        sql: &str,
+        role: Option<&str>,
+    ) -> Result<SqlResult> {
+        let scope = self.scope(connection, role)?;
+        let plan = self.plan(&scope, sql, &mut Trace::default()).await?;
+        self.execute(&scope, &plan, FOR_A_PERSON, None, &CancellationToken::new()).await
+    }
+
+    pub(super) async fn masked_sql(
+        &self,
+        scope: &Scope,
+        sql: &str,
+        timeout: Option<Duration>,
+        cancel: &CancellationToken,
+        trace: &mut Trace,
+    ) -> Result<SqlResult> {
+        let planned = cancel.run_until_cancelled(self.plan(scope, sql, trace)).await;
+        let plan = planned.ok_or_else(|| Error::new(ErrorCode::Cancelled, "The query was cancelled."))??;
+        let result = self.execute(scope, &plan, FOR_A_MODEL, timeout, cancel).await;
+        let mut result = result.map_err(|error| plan.fit_for_a_model(error))?;
+        if result.personal.contains(&true) {
+            trace.unmasked.push((trace.queries.len(), result.rows.clone()));
+            let cells = result.rows.iter_mut().flat_map(|row| row.iter_mut().zip(&result.personal));
+            cells
+                .filter(|(cell, personal)| **personal && !cell.is_null())
+                .for_each(|(cell, _)| *cell = MASK.into());
+            result.masked = true;
+        }
+        Ok(result)
+    }
+
+    async fn plan(&self, scope: &Scope, sql: &str, trace: &mut Trace) -> Result<Plan> {
+        let names = guard(scope, &Lookup { scope, live: &[], wary: false }).tables_read(sql)?;
+        let live: Vec<LiveTable> = self.live_tables(scope, &names).await?;
+        let mut warnings = Vec::new();
+        for LiveTable { table, changes, .. } in &live {
+            trace.read(table);
+            trace.stale(&table.name, changes);
+            let warning = |summary| format!("{} has changed since its card was made: {summary}.", table.name);
+            warnings.extend(change_summary(changes).map(warning));
+        }
+        let check = |wary| guard(scope, &Lookup { scope, live: &live, wary }).check(sql);
+        // A column that is gone is the likeliest reason for a refusal.
+        let checked = check(false).map_err(|error| with_warnings(error, &warnings))?;
+        let wary = if live.iter().any(LiveTable::has_unscreened) { check(true)? } else { checked.clone() };
+        warnings.extend(checked.warnings.iter().cloned());
+        Ok(Plan { checked, wary, warnings })
+    }
+
+    async fn execute(
+        &self,
+        scope: &Scope,
+        plan: &Plan,
+        caps: Caps,
+        timeout: Option<Duration>,
+        cancel: &CancellationToken,
+    ) -> Result<SqlResult> {
+        let usual = Duration::from_secs(scope.connection.settings.options.statement_timeout_seconds.into());
+        let query = Query {
+            sql: plan.checked.sql.clone(),
+            timeout: timeout.unwrap_or(usual),
+            max_rows: caps.rows,
+            max_bytes: caps.bytes,
+        };
+        let result = self.sources.of(&scope.connection).await?.run_query(&query, cancel).await?;
+        let shows_personal =
+            |column: usize| result.rows.iter().filter_map(|row| row[column].as_str()).any(is_sensitive);
+        let (known, suspected) = (plan.checked.masked(&result.columns), plan.wary.masked(&result.columns));
+        let personal =
+            (0..known.len()).map(|column| known[column] || (suspected[column] && shows_personal(column)));
+        Ok(SqlResult {
+            personal: personal.collect(),
+            columns: result.columns,
+            rows: result.rows,
+            truncated: result.truncated,
+            warnings: plan.warnings.clone(),
+            numeric: result.numeric,
+            masked: false,
+        })
+    }
+}
+
+impl Plan {
+    /// A server quotes the value that it could not convert.
+    fn fit_for_a_model(&self, error: Error) -> Error {
+        let may_quote =
+            self.checked.touches_personal || (self.wary.touches_personal && is_sensitive(&error.message));
+        let error = match error.code {
+            ErrorCode::Query | ErrorCode::InvalidInput if may_quote => Error::new(
+                ErrorCode::Query,
+                "The database rejected the query. Its message is withheld, because it could quote a personal value.",
+            )
+            .remedy("Check the types, casts and grouping, or run it without the personal columns to see the message."),
+            _ => error,
+        };
+        with_warnings(error, &self.warnings)
+    }
+}
+
+fn guard<'a>(scope: &'a Scope, tables: &'a dyn Tables) -> Guard<'a> {
+    let settings = &scope.connection.settings;
+    Guard {
+        engine: settings.address.engine,
+        database: &settings.address.database,
+        extra_functions: &settings.options.allowed_functions,
+        tables,
+    }
+}
+
+fn is_sensitive(text: &str) -> bool {
+    screen_value(text) != text
+}
+
+fn with_warnings(error: Error, warnings: &[String]) -> Error {
+    let sentences: Vec<&str> = error.remedy.iter().chain(warnings).map(String::as_str).collect();
+    Error { remedy: (!sentences.is_empty()).then(|| sentences.join(" ")), ..error }
+}
