@@ -1,0 +1,57 @@
+import { Fragment } from "react";
+import type { ChartData } from "./chartOf";
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+/** The scale always includes zero, so that lengths and heights compare truly. */
+export function Chart({ chart: { kind, title, points } }: { chart: ChartData }) {
+  const values = points.map(({ value }) => value);
+  const [low, high] = [Math.min(0, ...values), Math.max(0, ...values)];
+  const percent = (value: number) => (100 * (value - low)) / (high - low || 1);
+  const across = (place: number) => (100 * place) / (points.length - 1);
+  return (
+    <figure className="chart stack tight small">
+      <figcaption className="muted">{title}</figcaption>
+      {kind === "bars" ? (
+        <div className="chart-bars">
+          {points.map(({ label, value, text }) => (
+            <Fragment key={label}>
+              <span className="truncate">{label}</span>
+              <span
+                className="chart-bar"
+                style={{
+                  marginLeft: `${percent(Math.min(value, 0))}%`,
+                  width: `${Math.abs(percent(value) - percent(0))}%`,
+                }}
+              />
+              <span className="number">{text}</span>
+            </Fragment>
+          ))}
+        </div>
+      ) : (
+        <div className="chart-line muted">
+          <div className="chart-axis">
+            <span>{compact.format(high)}</span>
+            <span>{compact.format(low)}</span>
+          </div>
+          <svg role="img" aria-label={title}>
+            <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
+              <polyline
+                points={values.map((value, place) => `${across(place)},${100 - percent(value)}`).join(" ")}
+              />
+            </svg>
+            {points.map(({ label, value, text }, place) => (
+              <circle key={label} cx={`${across(place)}%`} cy={`${100 - percent(value)}%`} r={3}>
+                <title>{`${label}: ${text}`}</title>
+              </circle>
+            ))}
+          </svg>
+          <div className="chart-axis">
+            <span>{points[0]?.label}</span>
+            <span>{points.at(-1)?.label}</span>
+          </div>
+        </div>
+      )}
+    </figure>
+  );
+}

@@ -1,0 +1,137 @@
+import { useQuery } from "@tanstack/react-query";
+import { BookOpen, Loader, RotateCw } from "lucide-react";
+import { useEffect } from "react";
+import { type ConversationRow, call, queryClient, type TableName, type Turn } from "@/api";
+import { navigate, openTable } from "@/app/route";
+import { Badge, Button, CodeBlock, counted, ErrorNotice, Notice, qualified, Section, tableKey } from "@/kit";
+import { Markdown } from "./Markdown";
+import { QueryView } from "./QueryView";
+
+const POLL_MS = 80;
+
+interface TurnProps {
+  turn: Turn;
+  asker: ConversationRow;
+  onRetry?: () => void;
+}
+
+export function TurnView({ turn, asker, onRetry }: TurnProps) {
+  const retry = onRetry && (
+    <Button icon={RotateCw} onClick={onRetry}>
+      Ask again
+    </Button>
+  );
+  const link = (table: TableName) => (
+    <Button key={tableKey(table)} variant="link" onClick={() => openTable(asker.connection, table)}>
+      {qualified(table)}
+    </Button>
+  );
+  return (
+    <article className="turn stack">
+      <h2 className="turn-question prose">{turn.question}</h2>
+      {turn.status === "running" ? <Streaming turn={turn} /> : turn.answer && <Markdown text={turn.answer} />}
+      {turn.status === "failed" && <ErrorNotice error={turn.error} actions={retry} />}
+      {turn.status === "stopped" && <Notice title="Stopped." actions={retry} />}
+      {turn.status === "erased" && (
+        <Notice title="This answer was erased." actions={retry}>
+          It drew on a table whose values have since been removed from Tablekeep.
+        </Notice>
+      )}
+      {turn.stale.map((card) => (
+        <Notice key={tableKey(card)} tone="warning" title="Stale card:" actions={link(card)}>
+          {card.change_summary}
+        </Notice>
+      ))}
+      {turn.proposed.length > 0 && (
+        <Notice
+          tone="accent"
+          icon={BookOpen}
+          actions={
+            <Button onClick={() => navigate({ screen: "review", item: "personal" })}>Review it</Button>
+          }
+        >
+          Added to your personal review list: {turn.proposed.join(", ")}
+        </Notice>
+      )}
+      {turn.noted.length > 0 && <Notice tone="accent">Added a shared note to {turn.noted.map(link)}</Notice>}
+      {turn.status === "no_model" ? (
+        <>
+          <NoModel />
+          <Section title="Glossary block">
+            {turn.block ? <CodeBlock text={turn.block} /> : <p className="muted">No term matched.</p>}
+          </Section>
+          <Section title="Tables found">
+            <div className="row wrap">{turn.tables.length ? turn.tables.map(link) : "No table matched."}</div>
+          </Section>
+        </>
+      ) : (
+        <Definitions turn={turn} />
+      )}
+      {turn.queries.map((query, place) => (
+        <QueryView key={place} query={query} asker={asker} isLast={place === turn.queries.length - 1} />
+      ))}
+    </article>
+  );
+}
+
+export function NoModel() {
+  return (
+    <Notice
+      title="No model is configured."
+      actions={<Button onClick={() => navigate({ screen: "settings" })}>Add a model</Button>}
+    >
+      Until you add one in Settings, a question shows its glossary block and the tables found.
+    </Notice>
+  );
+}
+
+function Streaming({ turn }: { turn: Turn }) {
+  const { data } = useQuery({
+    queryKey: ["turn_progress", turn.id],
+    queryFn: () => call("turn_progress", { turn: turn.id }),
+    refetchInterval: POLL_MS,
+    meta: { once: true },
+    gcTime: 0,
+    // The text stays in sight between the end of the turn and the arrival of its stored form.
+    structuralSharing: (earlier, now) => now ?? { ...(earlier as object), activity: null },
+  });
+  const ended = data !== undefined && data?.activity === null;
+  useEffect(() => {
+    if (ended) queryClient.invalidateQueries({ queryKey: ["conversation"] });
+  }, [ended]);
+  return (
+    <>
+      {data?.answer && <Markdown text={data.answer} />}
+      <div className="row muted" role="status">
+        <Loader className="spin" />
+        {data?.activity || "Thinking"}…
+      </div>
+    </>
+  );
+}
+
+function Definitions({ turn: { definitions, dropped } }: { turn: Turn }) {
+  if (definitions.length === 0) return null;
+  return (
+    <Section title="Definitions loaded">
+      <ul className="definitions stack">
+        {definitions.map(({ term, scope, definition, formula, missing_columns }) => (
+          <li key={term} className="stack tight">
+            <div className="row wrap">
+              <strong>{term}</strong>
+              {scope === "personal" && <Badge>Personal</Badge>}
+              {missing_columns.length > 0 && (
+                <Badge tone="warning">Formula column missing: {missing_columns.join(", ")}</Badge>
+              )}
+            </div>
+            <p className="prose">{definition}</p>
+            {formula && <code className="prose muted">{formula}</code>}
+          </li>
+        ))}
+      </ul>
+      {dropped > 0 && (
+        <p className="muted small">{counted(dropped, "more term")} matched and did not load.</p>
+      )}
+    </Section>
+  );
+}
