@@ -1,0 +1,7 @@
+//! The model's tools, in a turn, on the command line and over MCP.
+
+mod mcp;
+mod routes;
+mod sql;
+mod support;
+mod turns;
