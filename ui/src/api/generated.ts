@@ -176,6 +176,11 @@ complete: boolean, values: Array<Code>, };
 export type CodeTable = { group: string | null, code: string, label: string, };
 
 /**
+ * Parses from `FIELD=HEADER`. An empty header leaves the field out.
+ */
+export type ColumnChoice = { field: ImportField, header: string, };
+
+/**
  * An unset flag leaves the decision to analysis.
  */
 export type ColumnEdit = { description: string | null, personal: boolean | null, code: boolean | null, };
@@ -246,6 +251,18 @@ export type ConnectionTest = { server: ServerInfo,
  */
 tables: number, };
 
+export type Conversation = { turns: Array<Turn>, id: number, connection: string, role: string | null, 
+/**
+ * The start of its first question.
+ */
+title: string, last_asked_at: string, };
+
+export type ConversationRow = { id: number, connection: string, role: string | null, 
+/**
+ * The start of its first question.
+ */
+title: string, last_asked_at: string, };
+
 export type Diagnosis = { subject: string, health: Health, message: string, remedy: string | null, };
 
 export type EditOutcome = { 
@@ -269,13 +286,30 @@ export type Estimate = { tables: Array<TableName>,
  */
 model: string | null, tokens: Usage, };
 
+export type FindProgress = { 
+/**
+ * Documents and cards.
+ */
+total: number, done: number, added: number, 
+/**
+ * Waiting already, defined already, or rejected before.
+ */
+repeated: number, 
+/**
+ * Invalid, or with a quote that is not in the source.
+ */
+discarded: number, failures: Array<string>, cancelled: boolean, };
+
+export type FindRequest = { folders: Array<string>, 
+/**
+ * Their usable cards are read.
+ */
+connections: Array<string>, encoding: string | null, };
+
 export type Finding = { state: TableState, schema: string | null, table: string, };
 
 export type ForeignKey = { columns: Array<string>, target: TableName, target_columns: Array<string>, };
 
-export type Health = "ok" | "note" | "problem";
-
-export type HistoryRow = { id: number, at: string, state: TableState, change_summary: string | null, changes: Array<Change>, schema: string | null, table: string, };
 export type GlossaryEntry = { term: string, definition: string, formula: string | null, 
 /**
  * Other correct names. They match questions and are never corrected.
@@ -311,11 +345,59 @@ block: string, };
 
 export type GlossaryScope = "organization" | "personal";
 
+export type Health = "ok" | "note" | "problem";
+
 export type HistoryRow = { id: number, at: string, state: TableState, change_summary: string | null, changes: Array<Change>, 
 /**
  * As in [`TableRow`], by today's glossary.
  */
 affected_terms: Array<string>, schema: string | null, table: string, };
+
+export type ImportField = "term" | "definition" | "formula" | "synonyms" | "misheard" | "links" | "status";
+
+export type ImportFormat = "csv" | "tsv" | "xlsx" | "openmetadata" | "datahub" | "ossie" | "dbt";
+
+export type ImportOptions = { 
+/**
+ * A label such as `cp949`. Without one, text is UTF-8, or UTF-16 with a byte-order mark.
+ */
+encoding: string | null, 
+/**
+ * Fields that are not named here are recognised by their headers.
+ */
+columns: Array<ColumnChoice>, };
+
+export type ImportOutcome = "approved" | "candidate" | "unchanged" | "rejected" | "problem";
+
+export type ImportReport = { format: ImportFormat, headers: Array<string>, mapping: Array<ColumnChoice>, rows: Array<ImportedRow>, retired: number, 
+/**
+ * How many tables got a description.
+ */
+cards_filled: number, };
+
+export type ImportRequest = { path: string, scope: GlossaryScope, options: ImportOptions, 
+/**
+ * Where to look for tables that the file names without a connection. Otherwise, in all.
+ */
+connection: string | null, approve: boolean, 
+/**
+ * Gives dbt's descriptions to the tables and columns that no administrator has described.
+ */
+fill_cards: boolean, dry_run: boolean, };
+
+export type ImportedRow = { number: number, outcome: ImportOutcome, problem: AppError | null, 
+/**
+ * Tables that the row names, and that are in no connection or in several.
+ */
+unlinked: Array<string>, term: string, definition: string, formula: string | null, 
+/**
+ * Other correct names. They match questions and are never corrected.
+ */
+synonyms: Array<string>, 
+/**
+ * Speech-recognition mistakes. They match transcripts only.
+ */
+misheard: Array<string>, links: Array<GlossaryLink>, };
 
 /**
  * A way to join one table to another.
@@ -353,6 +435,33 @@ export type LoadedTerm = { term: string, scope: GlossaryScope, definition: strin
 links: Array<UsableLink>, };
 
 export type MatchPreview = { segments: Array<QuestionSegment>, loaded: GlossaryMatch, };
+
+/**
+ * What an MCP host has to start.
+ */
+export type McpCommand = { command: string, args: Array<string>, };
+
+export type Minutes = { 
+/**
+ * Markdown.
+ */
+minutes: string, hints: Array<MinutesHint>, };
+
+export type MinutesContext = { 
+/**
+ * The instructions and every term. It does not depend on the transcript.
+ */
+system: string, 
+/**
+ * The misheard forms found, in order of first mention.
+ */
+hints: Array<MinutesHint>, };
+
+export type MinutesHint = { 
+/**
+ * The misheard form as it is registered.
+ */
+heard: string, term: string, };
 
 export type ModelSettings = { provider: Provider, name: string, 
 /**
@@ -394,6 +503,14 @@ export type Pattern = string;
 export type PromptPreview = { system: string, user: string, schema: unknown, };
 
 export type Provider = "openai" | "anthropic";
+
+export type QueryRun = { sql: string, result: SqlResult | null, error: AppError | null, };
+
+export type Question = { connection: string, role: string | null, 
+/**
+ * The conversation that it follows up. Without one it starts a new one.
+ */
+conversation: number | null, text: string, };
 
 /**
  * A piece of a question, for highlighting. The pieces join up to the whole question.
@@ -449,6 +566,20 @@ version: string,
  */
 time_zone: string, };
 
+export type SqlResult = { columns: Array<string>, rows: (string | number | boolean | null)[][], truncated: boolean, warnings: Array<string>, 
+/**
+ * For each column, whether its type is a number.
+ */
+numeric: Array<boolean>, 
+/**
+ * For each column, whether a model gets a mask in place of its values.
+ */
+personal: Array<boolean>, 
+/**
+ * Whether `rows` holds that mask.
+ */
+masked: boolean, };
+
 export type SshAuth = { "kind": "agent" } | { "kind": "key", file: string, } | { "kind": "password" };
 
 export type SshTunnel = { host: string, port: number, user: string, auth: SshAuth, 
@@ -456,6 +587,8 @@ export type SshTunnel = { host: string, port: number, user: string, auth: SshAut
  * Unset means `~/.ssh/known_hosts`.
  */
 known_hosts: string | null, };
+
+export type StaleCard = { change_summary: string, schema: string | null, table: string, };
 
 export type Summary = { 
 /**
@@ -544,6 +677,32 @@ mode: TlsMode | null, ca_file: string | null, client_cert: string | null, client
  */
 export type TlsMode = "disable" | "allow" | "prefer" | "require" | "verify-ca" | "verify-full";
 
+export type Turn = { id: number, conversation: number, question: string, asked_at: string, status: TurnStatus, 
+/**
+ * In Markdown.
+ */
+answer: string, error: AppError | null, definitions: Array<LoadedTerm>, 
+/**
+ * How many more matched than may load.
+ */
+dropped: number, block: string, queries: Array<QueryRun>, stale: Array<StaleCard>, 
+/**
+ * With no model, the tables that a search found.
+ */
+tables: Array<TableName>, 
+/**
+ * Terms that went to the personal review list.
+ */
+proposed: Array<string>, 
+/**
+ * Tables that got a note.
+ */
+noted: Array<TableName>, tokens: Usage, };
+
+export type TurnProgress = { answer: string, activity: string, };
+
+export type TurnStatus = "running" | "answered" | "stopped" | "failed" | "no_model" | "erased";
+
 /**
  * An engine's type, reduced to what analysis treats alike. A domain has the family of its base type.
  */
@@ -573,11 +732,12 @@ export type Operations = {
   add_sample_shop: { args: Record<string, never>; result: ConnectionRow };
   add_term: { args: { scope: GlossaryScope; entry: GlossaryEntry }; result: TermRow };
   analysis_progress: { args: { connection: string }; result: AnalysisProgress };
-  backup: { args: { file: string }; result: null };
   approve_candidate: { args: { id: number; entry?: GlossaryEntry | null }; result: GlossaryEntry };
   approve_candidates: { args: { ids: Array<number> }; result: BulkApproval };
   audit: { args: Record<string, never>; result: Array<AuditRow> };
+  backup: { args: { file: string }; result: null };
   cancel_analysis: { args: { run?: number | null }; result: Run | null };
+  cancel_find_terms: { args: Record<string, never>; result: null };
   candidate_count: { args: { scope: GlossaryScope }; result: number };
   candidates: { args: { scope: GlossaryScope }; result: Array<Candidate> };
   check_now: { args: { connection: string }; result: CheckOutcome };
@@ -585,7 +745,10 @@ export type Operations = {
   clear_model: { args: Record<string, never>; result: null };
   compare_list: { args: { connection: string }; result: ConnectionRow };
   connections: { args: Record<string, never>; result: Array<ConnectionRow> };
+  conversation: { args: { id: number }; result: Conversation };
+  conversations: { args: Record<string, never>; result: Array<ConversationRow> };
   default_connection_options: { args: Record<string, never>; result: ConnectionOptions };
+  delete_conversations: { args: { ids: Array<number> }; result: null };
   describe_table: { args: { connection: string; table: TableRef; description?: string | null }; result: null };
   doctor: { args: Record<string, never>; result: Array<Diagnosis> };
   edit_candidate: { args: { id: number; entry: GlossaryEntry }; result: null };
@@ -594,29 +757,42 @@ export type Operations = {
   edit_role: { args: { role: Role }; result: Role };
   edit_term: { args: { scope: GlossaryScope; id: number; before: GlossaryEntry; entry: GlossaryEntry }; result: TermRow };
   estimate_analysis: { args: { request: AnalysisRequest }; result: Estimate };
+  export_glossary: { args: { scope: GlossaryScope; path: string }; result: number };
+  export_result: { args: { result: SqlResult; path: string }; result: null };
+  find_terms: { args: { request: FindRequest }; result: FindProgress };
+  find_terms_progress: { args: Record<string, never>; result: FindProgress | null };
   glossary: { args: { scope: GlossaryScope }; result: Array<TermRow> };
   glossary_cap: { args: Record<string, never>; result: number };
   history: { args: { connection: string }; result: Array<HistoryRow> };
+  import_glossary: { args: { request: ImportRequest }; result: ImportReport };
+  import_headers: { args: { path: string; options: ImportOptions }; result: Array<string> };
   linked_columns: { args: { links: Array<GlossaryLink> }; result: Array<string> };
+  mcp_command: { args: { role?: string | null }; result: McpCommand };
   merge_candidate: { args: { id: number; into?: string | null }; result: GlossaryEntry };
+  minutes_context: { args: { path: string; encoding?: string | null }; result: MinutesContext };
   model_settings: { args: Record<string, never>; result: ModelSettings | null };
   parse_url: { args: { url: string }; result: ParsedUrl };
   past_runs: { args: { connection: string }; result: Array<Run> };
   preview_match: { args: { question: string; role?: string | null }; result: MatchPreview };
   preview_prompts: { args: { connection: string; table: TableRef; fresh: boolean }; result: Array<PromptPreview> };
+  put_note: { args: { connection: string; table: TableRef; id?: string | null; text: string }; result: Note };
   rebuild_summary: { args: { connection: string }; result: Summary };
   reject_candidates: { args: { ids: Array<number> }; result: null };
   release_sample_shop: { args: Record<string, never>; result: null };
   remove_connection: { args: { name: string }; result: null };
+  remove_note: { args: { connection: string; table: TableRef; id: string }; result: null };
   remove_role: { args: { name: string }; result: null };
   remove_term: { args: { scope: GlossaryScope; id: number }; result: null };
   reset: { args: { connection: string; tables: Array<TableRef> }; result: Array<TableName> };
   restore: { args: { file: string }; result: null };
   roles: { args: Record<string, never>; result: Array<Role> };
+  run_again: { args: { connection: string; role?: string | null; sql: string }; result: SqlResult };
   sample_shop: { args: Record<string, never>; result: SampleShop | null };
   set_glossary_cap: { args: { cap: number }; result: null };
   set_model: { args: { settings: ModelSettings; key: SecretInput }; result: ModelSettings };
   start_analysis: { args: { request: AnalysisRequest }; result: number };
+  start_turn: { args: { question: Question }; result: number };
+  stop_turn: { args: { turn: number }; result: null };
   summary: { args: { connection: string }; result: Summary };
   switch_connection: { args: { name: string; enabled: boolean }; result: ConnectionRow };
   table_detail: { args: { connection: string; table: TableRef }; result: TableDetail };
@@ -625,6 +801,8 @@ export type Operations = {
   terms_of_table: { args: { connection: string; table: TableName }; result: Array<TermRow> };
   test_connection: { args: { name?: string | null; form: ConnectionForm }; result: ConnectionTest };
   test_model: { args: { settings: ModelSettings; key: SecretInput }; result: Usage };
-  workspace_folder: { args: Record<string, never>; result: string };
+  turn_progress: { args: { turn: number }; result: TurnProgress | null };
   undo_review: { args: { ids: Array<number> }; result: null };
+  workspace_folder: { args: Record<string, never>; result: string };
+  write_minutes: { args: { path: string; encoding?: string | null }; result: Minutes };
 };

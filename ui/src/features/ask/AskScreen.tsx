@@ -2,7 +2,7 @@ import { Database, MessageSquare } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { type ConnectionRow, type Conversation, useAction, useOperation } from "@/api";
 import { navigate, useRoute } from "@/app/route";
-import { Empty, Loaded, Screen, Scroller, SelectField } from "@/kit";
+import { Empty, FieldRow, Loaded, Screen, Scroller, SelectField } from "@/kit";
 import { Composer } from "./Composer";
 import { History } from "./History";
 import { NoModel, TurnView } from "./TurnView";
@@ -61,7 +61,7 @@ function NewConversation({ connections }: { connections: ConnectionRow[] }) {
       >
         {!hasModel && <NoModel />}
         {(connections.length > 1 || roles.length > 0) && (
-          <div className="row">
+          <FieldRow>
             <SelectField
               label="Connection"
               value={connection}
@@ -76,7 +76,7 @@ function NewConversation({ connections }: { connections: ConnectionRow[] }) {
                 onChange={setRole}
               />
             )}
-          </div>
+          </FieldRow>
         )}
       </Composer>
     </Screen>

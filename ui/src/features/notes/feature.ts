@@ -2,5 +2,5 @@ import { lazy } from "react";
 import type { Feature } from "@/app/feature";
 
 export default {
-  tableSections: [{ id: "notes", order: 10, component: lazy(() => import("./Notes")) }],
+  tableSections: [{ id: "notes", order: 70, component: lazy(() => import("./Notes")) }],
 } satisfies Feature;

@@ -43,7 +43,10 @@ impl App {
         let table = resolve_as_written(scope, table)?;
         let view = self.organization.read(|db| card_view(db, scope, table))?.ok_or_else(table_gone)?;
         trace.read(table);
-        trace.stale(&table.name, &table.changes);
+        // A query may have seen more than the last check did.
+        if trace.stale.iter().all(|card| card.name != table.name) {
+            trace.stale(&table.name, &table.changes);
+        }
         let code_tables = view.joins.iter().filter(|join| join.labels.is_some());
         code_tables.filter_map(|join| scope.named(&join.target)).for_each(|table| trace.read(table));
         let text = tablekeep_cards::card_text(&view);

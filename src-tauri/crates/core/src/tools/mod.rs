@@ -74,7 +74,7 @@ impl App {
 
 impl Scope {
     fn named(&self, name: &TableName) -> Option<&UsableTable> {
-        self.tables.iter().find(|table| table.name == *name)
+        self.tables.binary_search_by(|table| table.name.cmp(name)).ok().map(|place| &self.tables[place])
     }
 }
 

@@ -18,7 +18,9 @@ const CARDS_PER_READ: usize = 100;
 
 /// By connection and role. Each has a lock of its own, so that building one holds up no other.
 #[derive(Default)]
-struct Indexes(Mutex<HashMap<(String, Option<String>), Arc<Slot>>>);
+struct Indexes(Mutex<HashMap<Key, Arc<Slot>>>);
+
+type Key = (String, Option<String>);
 
 /// An index, and the last scope that it was found to fit.
 type Slot = Mutex<Option<(Weak<Scope>, Arc<TableIndex>)>>;
