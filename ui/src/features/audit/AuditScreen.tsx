@@ -1,0 +1,80 @@
+import { ScrollText } from "lucide-react";
+import { useMemo, useState } from "react";
+import { type AuditRow, type GlossaryEntry, useOperation } from "@/api";
+import { Badge, createFilter, Empty, Loaded, Screen, SearchBox, Toolbar, VirtualList } from "@/kit";
+import "./audit.css";
+
+const times = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const actions = {
+  add: ["Added", "good"],
+  edit: ["Edited", "accent"],
+  delete: ["Deleted", "danger"],
+} as const;
+const fields: Record<string, (entry: GlossaryEntry) => string | null> = {
+  Term: (entry) => entry.term,
+  Definition: (entry) => entry.definition,
+  Formula: (entry) => entry.formula,
+  Synonyms: (entry) => entry.synonyms.join(", "),
+  "Misheard forms": (entry) => entry.misheard.join(", "),
+  "Linked tables": (entry) => entry.links.map((link) => `${link.connection}/${link.table}`).join(", "),
+};
+
+export default function AuditScreen() {
+  const query = useOperation("audit", {});
+  const [typed, setTyped] = useState("");
+  const shown = useMemo(
+    () => createFilter(query.data ?? [], (row) => `${row.subject} ${row.actor} ${row.via ?? ""}`),
+    [query.data],
+  )(typed);
+  return (
+    <Screen
+      title="Audit log"
+      subtitle="Every change to the organization's glossary. Nothing here can be edited."
+    >
+      <Toolbar>
+        <SearchBox label="Filter by term or person" value={typed} onChange={setTyped} />
+      </Toolbar>
+      <Loaded query={query}>
+        {(rows) =>
+          shown.length > 0 ? (
+            <VirtualList label="Changes" items={shown} itemHeight={70}>
+              {(row) => <Change row={row} />}
+            </VirtualList>
+          ) : (
+            <Empty icon={ScrollText} title={rows.length > 0 ? "No change matches" : "No changes yet"}>
+              Each addition, edit and deletion is kept here.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Screen>
+  );
+}
+
+function Change({ row: { at, actor, action, subject, via, before, after } }: { row: AuditRow }) {
+  const [label, tone] = actions[action];
+  const changed = Object.entries(fields)
+    .map(([name, read]) => ({ name, old: (before && read(before)) || "", now: (after && read(after)) || "" }))
+    .filter(({ name, old, now }) => old !== now && (name !== "Term" || action === "edit"));
+  return (
+    <div className="audit-row stack tight">
+      <div className="row">
+        <Badge tone={tone}>{label}</Badge>
+        <strong className="grow truncate">{subject}</strong>
+        <span className="muted small">
+          {[actor, via, times.format(new Date(at))].filter(Boolean).join(" · ")}
+        </span>
+      </div>
+      <dl>
+        {changed.map(({ name, old, now }) => (
+          <div key={name}>
+            <dt className="muted small">{name}</dt>
+            <dd className="prose">
+              {old && <del>{old}</del>} {now && <ins>{now}</ins>}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { useState } from "react";
+import { useAction, useOperation } from "@/api";
+import { Button, Form, NumberField, Panel, toast } from "@/kit";
+
+export default function CapPanel() {
+  const stored = useOperation("glossary_cap", {}).data;
+  const [typed, setTyped] = useState<number>();
+  const save = useAction("set_glossary_cap", { onDone: () => toast("Saved the limit.") });
+  const cap = typed ?? stored ?? Number.NaN;
+  return (
+    <Panel title="Glossary">
+      <Form onSubmit={() => save.mutate({ cap })}>
+        <NumberField label="Most entries that one question loads" max={100} value={cap} onChange={setTyped} />
+        <div className="row">
+          <Button type="submit" busy={save.isPending}>
+            Save limit
+          </Button>
+        </div>
+      </Form>
+    </Panel>
+  );
+}

@@ -1,0 +1,137 @@
+import { useQueries } from "@tanstack/react-query";
+import { X } from "lucide-react";
+import { useMemo, useRef, useState } from "react";
+import { call, type GlossaryEntry, type GlossaryLink, useOperation } from "@/api";
+import { createFilter, FieldRow, fold, IconButton, qualified, TextArea, TextField } from "@/kit";
+import { useCompletions } from "./Completions";
+import "./glossary.css";
+
+interface Props<Value> {
+  value: Value;
+  onChange: (value: Value) => void;
+}
+
+export function EntryFields({ value, onChange }: Props<GlossaryEntry>) {
+  const set = (change: Partial<GlossaryEntry>) => onChange({ ...value, ...change });
+  return (
+    <>
+      <TextField label="Term" name="term" required value={value.term} onChange={(term) => set({ term })} />
+      <TextArea label="Definition" value={value.definition} onChange={(definition) => set({ definition })} />
+      <Links value={value.links} onChange={(links) => set({ links })} />
+      <Formula
+        links={value.links}
+        value={value.formula ?? ""}
+        onChange={(text) => set({ formula: text || null })}
+      />
+      <FieldRow>
+        <TextArea
+          label="Synonyms"
+          hint="Other correct names, one a line."
+          rows={2}
+          value={value.synonyms.join("\n")}
+          onChange={(text) => set({ synonyms: lines(text) })}
+        />
+        <TextArea
+          label="Misheard forms"
+          hint="Speech-recognition mistakes, for minutes."
+          rows={2}
+          value={value.misheard.join("\n")}
+          onChange={(text) => set({ misheard: lines(text) })}
+        />
+      </FieldRow>
+    </>
+  );
+}
+
+const lines = (text: string) => (text ? text.split("\n") : []);
+const nameOf = (link: GlossaryLink) => `${link.connection}/${link.table}`;
+
+function Links({ value, onChange }: Props<GlossaryLink[]>) {
+  const [typed, setTyped] = useState("");
+  const names = useOperation("connections", {}).data?.map(({ name }) => name) ?? [];
+  const tables = useQueries({
+    queries: names.map((connection) => ({
+      queryKey: ["tables", { connection }],
+      queryFn: () => call("tables", { connection }),
+      enabled: typed !== "",
+    })),
+  }).flatMap(
+    ({ data }, index) =>
+      data?.map((table) => ({ connection: names[index] ?? "", table: qualified(table) })) ?? [],
+  );
+  const linked = new Set(value.map(nameOf));
+  const found = typed.trim()
+    ? createFilter(tables, nameOf)(typed).filter((link) => !linked.has(nameOf(link)))
+    : [];
+  const { onKeyDown, list } = useCompletions(
+    "Tables",
+    found.map(nameOf).sort((a, b) => a.length - b.length),
+    (choice) => {
+      onChange([...value, ...found.filter((link) => nameOf(link) === choice)]);
+      setTyped("");
+    },
+  );
+  return (
+    <div className="stack tight">
+      <TextField
+        label="Linked tables"
+        placeholder="Type a table's name to link it"
+        value={typed}
+        onChange={setTyped}
+        onKeyDown={onKeyDown}
+      />
+      {list || (typed.trim() && <p className="muted small">No other table has that name.</p>)}
+      {value.length > 0 && (
+        <ul className="row wrap">
+          {value.map((link) => (
+            <li key={nameOf(link)} className="term-link row">
+              <code>{nameOf(link)}</code>
+              <IconButton
+                label={`Unlink ${nameOf(link)}`}
+                icon={X}
+                onClick={() => onChange(value.filter((other) => other !== link))}
+              />
+            </li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}
+
+function Formula({ links, value, onChange }: Props<string> & { links: GlossaryLink[] }) {
+  const columns = useOperation("linked_columns", { links }).data;
+  const filter = useMemo(() => createFilter(columns ?? [], String), [columns]);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const [caret, setCaret] = useState(0);
+  const word = /[\p{L}\p{N}_]+$/u.exec(value.slice(0, caret))?.[0] ?? "";
+  const isWhole = columns?.includes(word);
+  const found = word && !isWhole ? filter(word).filter((column) => fold(column).startsWith(fold(word))) : [];
+  const { onKeyDown, list } = useCompletions("Columns", found, (column) => {
+    field.current?.setRangeText(column, caret - word.length, caret, "end");
+    onChange(field.current?.value ?? value);
+    setCaret(0);
+  });
+  return (
+    <div className="stack tight">
+      <TextArea
+        ref={field}
+        label="Formula"
+        className="input mono"
+        rows={2}
+        spellCheck={false}
+        placeholder="SUM(amount) WHERE status <> 'C'"
+        value={value}
+        onChange={(text) => {
+          onChange(text);
+          setCaret(field.current?.selectionStart ?? 0);
+        }}
+        onKeyDown={onKeyDown}
+        onKeyUp={(event) => event.currentTarget.selectionStart !== caret && setCaret(0)}
+        onClick={() => setCaret(0)}
+        onBlur={() => setCaret(0)}
+      />
+      {list}
+    </div>
+  );
+}

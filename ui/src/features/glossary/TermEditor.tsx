@@ -1,0 +1,103 @@
+import { Trash } from "lucide-react";
+import { useState } from "react";
+import { type GlossaryEntry, type GlossaryScope, type TermRow, useAction } from "@/api";
+import { useIsAdministrator } from "@/app/parts";
+import { Button, Confirm, ErrorNotice, Form, Notice, Scroller, showDialog, toast } from "@/kit";
+import { EntryFields } from "./EntryFields";
+import { blankEntry, entryOf, openTerm } from "./entry";
+import { Marks } from "./Marks";
+
+interface Draft {
+  before: GlossaryEntry;
+  entry: GlossaryEntry;
+}
+
+/** Unsaved edits, which outlast a look at another entry. */
+const drafts = new Map<string, Draft>();
+
+/** Without a row it adds an entry. */
+export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow }) {
+  const key = `${scope}/${row?.id}`;
+  const [draft, setDraft] = useState(drafts.get(key));
+  function keep(next?: Draft) {
+    if (next) drafts.set(key, next);
+    else drafts.delete(key);
+    setDraft(next);
+  }
+  const stored = row ? entryOf(row) : blankEntry;
+  const { before, entry } = draft ?? { before: stored, entry: stored };
+  const readOnly = !useIsAdministrator() && scope === "organization";
+  function onDone(saved: TermRow) {
+    keep();
+    openTerm(saved);
+    toast(`Saved ${saved.term}.`);
+  }
+  const add = useAction("add_term", { onDone, inlineError: true });
+  const edit = useAction("edit_term", { onDone, inlineError: true });
+  const save = () => (row ? edit.mutate({ scope, id: row.id, before, entry }) : add.mutate({ scope, entry }));
+  const inactive = row?.links.filter((link) => !link.active) ?? [];
+  return (
+    <Scroller label="Entry" className="term-editor">
+      <Form onSubmit={save}>
+        <div className="row wrap">
+          <h2>{row?.term ?? "New term"}</h2>
+          {row && <Marks row={row} />}
+        </div>
+        {readOnly && <Notice>Only an administrator changes the organization's glossary.</Notice>}
+        {row && row.missing_columns.length > 0 && (
+          <Notice tone="warning">
+            No linked table has {row.missing_columns.join(", ")}. The model is told so.
+          </Notice>
+        )}
+        {inactive.length > 0 && (
+          <Notice tone="warning">
+            Inactive until the table is back: {inactive.map((link) => link.table).join(", ")}.
+          </Notice>
+        )}
+        {row?.overridden_by && (
+          <Notice>
+            Questions load the organization's “{row.overridden_by}”. Your minutes use this entry.
+          </Notice>
+        )}
+        <fieldset className="stack" disabled={readOnly}>
+          <EntryFields value={entry} onChange={(entry) => keep({ before, entry })} />
+        </fieldset>
+        <ErrorNotice error={draft && (add.error ?? edit.error)} />
+        {!readOnly && (
+          <div className="row">
+            <Button type="submit" variant="primary" disabled={!draft} busy={add.isPending || edit.isPending}>
+              Save term
+            </Button>
+            {draft && <Button onClick={() => keep()}>Discard changes</Button>}
+            <span className="grow" />
+            {row && (
+              <Button
+                icon={Trash}
+                onClick={() => showDialog((close) => <Remove row={row} onClose={close} />)}
+              >
+                Delete
+              </Button>
+            )}
+          </div>
+        )}
+      </Form>
+    </Scroller>
+  );
+}
+
+function Remove({ row: { scope, id, term }, onClose }: { row: TermRow; onClose: () => void }) {
+  const remove = useAction("remove_term", { onDone: onClose, inlineError: true });
+  return (
+    <Confirm
+      title={`Delete ${term}?`}
+      label="Delete term"
+      action={remove}
+      onConfirm={() => remove.mutate({ scope, id })}
+      onClose={onClose}
+    >
+      <p>
+        Questions will no longer load “{term}” from the {scope} glossary.
+      </p>
+    </Confirm>
+  );
+}

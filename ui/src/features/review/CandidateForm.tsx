@@ -1,0 +1,55 @@
+import type { Candidate, CandidateSourceKind, GlossaryEntry } from "@/api";
+import { EntryFields } from "@/features/glossary/EntryFields";
+import { bare } from "@/features/glossary/entry";
+import { Ago, Button, Form, Notice, Scroller, Section } from "@/kit";
+
+const kinds: Record<CandidateSourceKind, string> = {
+  document: "Found in a document",
+  card: "Found in a card",
+  import: "Imported",
+  conversation: "From your conversation",
+  suggestion: "Suggested by",
+};
+
+export function CandidateForm(props: {
+  candidate: Candidate;
+  draft: GlossaryEntry | undefined;
+  onChange: (entry: GlossaryEntry) => void;
+  actions: Record<"approve" | "reject" | "merge", () => void>;
+}) {
+  const { candidate, draft, onChange, actions } = props;
+  const { clash, missing_columns, sources } = candidate;
+  return (
+    <Scroller label="Candidate" className="term-editor candidate">
+      <Form onSubmit={actions.approve}>
+        {clash && (
+          <Notice tone="warning" title={`“${clash.spelling}” already names the entry “${clash.term}”.`}>
+            {clash.definition}
+          </Notice>
+        )}
+        {missing_columns.length > 0 && (
+          <Notice tone="warning">No linked table has {missing_columns.join(", ")}.</Notice>
+        )}
+        <EntryFields value={draft ?? bare(candidate)} onChange={onChange} />
+        <div className="row wrap">
+          <Button type="submit" variant="primary">
+            Approve
+          </Button>
+          <Button onClick={actions.reject}>Reject</Button>
+          {clash && <Button onClick={actions.merge}>Merge as synonym</Button>}
+        </div>
+      </Form>
+      <div className="stack">
+        {sources.map(({ kind, name, passage }) => (
+          <Section key={`${kind}/${name}`} title={kinds[kind]}>
+            <p className="prose small">{name}</p>
+            {passage && <blockquote className="prose">{passage}</blockquote>}
+          </Section>
+        ))}
+        <p className="muted small">
+          Proposed <Ago at={candidate.at} />
+        </p>
+      </div>
+    </Scroller>
+  );
+}

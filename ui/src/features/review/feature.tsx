@@ -1,0 +1,23 @@
+import { ListChecks } from "lucide-react";
+import { lazy } from "react";
+import type { Feature } from "@/app/feature";
+import { Count } from "@/kit";
+import { useWaiting } from "./useWaiting";
+
+function Waiting() {
+  const { organization, personal } = useWaiting();
+  return <Count value={organization + personal} of="waiting" tone="accent" />;
+}
+
+export default {
+  screens: [
+    {
+      id: "review",
+      title: "Review",
+      icon: ListChecks,
+      order: 30,
+      badge: Waiting,
+      component: lazy(() => import("./ReviewScreen")),
+    },
+  ],
+} satisfies Feature;
