@@ -1,0 +1,76 @@
+use serde_json::json;
+use tablekeep_domain::Engine;
+use tablekeep_tests::fixtures::shop;
+use tablekeep_tests::workspace::{DB, Workspace, column};
+
+use crate::{add, file, terms};
+
+#[test]
+fn bad_rows_are_reported_by_number_while_the_others_import_once() {
+    let workspace = Workspace::new();
+    add(&workspace, "ARR", "Ours.", &[]);
+    let text = "Term;Definition;Status\r\ngood;Fine.;\r\narr;Theirs.;\r\nblank;;\r\nsoon;Maybe.;Draft\r\nold;Gone.;Retired\r\n";
+    let path = file(&workspace, "terms.csv", text);
+    let preview = workspace.json(&["glossary", "import", &path, "--approve", "--dry-run"]);
+    assert_eq!(column(&preview["rows"], "outcome"), ["approved", "problem", "problem", "candidate"]);
+    assert_eq!(preview["retired"], 1);
+    assert_eq!(terms(&workspace, &["glossary", "list"]), ["ARR"]);
+    for _ in 0..2 {
+        let ran = workspace.run(&["glossary", "import", &path, "--approve"]);
+        assert!(
+            ran.stderr.contains("Row 3") && ran.stderr.contains("Row 4") && !ran.stderr.contains("Row 2"),
+            "{ran:?}"
+        );
+        assert_eq!(terms(&workspace, &["glossary", "list"]), ["ARR", "good"]);
+        assert_eq!(terms(&workspace, &["review", "list"]), ["soon"]);
+    }
+}
+
+#[test]
+fn approving_a_file_takes_its_candidates_off_the_list() {
+    let workspace = Workspace::new();
+    let path = file(&workspace, "terms.csv", "term,definition\nchurn,Left.\n");
+    workspace.ok(&["glossary", "import", &path]);
+    workspace.ok(&["glossary", "import", &path, "--approve"]);
+    assert_eq!(terms(&workspace, &["glossary", "list"]), ["churn"]);
+    assert!(terms(&workspace, &["review", "list"]).is_empty());
+}
+
+#[test]
+fn an_export_imports_again_unchanged() {
+    let database = shop(Engine::Sqlite);
+    let workspace = Workspace::analyzed(&database);
+    let path = file(
+        &workspace,
+        "terms.csv",
+        "term,definition,formula,tables\n순매출,=less,SUM(amt),analytics.ORDERS\n",
+    );
+    workspace.ok(&["glossary", "import", &path, "--approve"]);
+    let listed = workspace.json(&["glossary", "list"]);
+    assert_eq!(
+        listed[0]["links"],
+        json!([{ "connection": DB, "schema": null, "table": "orders", "active": true }])
+    );
+    for name in ["out.csv", "out.xlsx", "out.yaml"] {
+        let (other, path) = (Workspace::connected(&database), workspace.scratch(name).display().to_string());
+        workspace.ok(&["glossary", "export", &path]);
+        other.ok(&["glossary", "import", &path, "--approve"]);
+        assert_eq!(other.json(&["glossary", "list"]), listed, "{name}");
+    }
+}
+
+#[test]
+fn dbt_descriptions_fill_only_what_nobody_described() {
+    let database = shop(Engine::Sqlite);
+    let workspace = Workspace::analyzed(&database);
+    let import = |description: &str| {
+        let model = json!({ "resource_type": "model", "name": "orders", "alias": "orders", "schema": "analytics",
+            "description": description, "columns": { "AMT": { "name": "AMT", "description": "Before tax." } } });
+        let manifest = json!({ "metadata": { "dbt_schema_version": "manifest/v12.json" }, "nodes": { "model.shop.orders": model }, "metrics": {} });
+        let path = file(&workspace, "manifest.json", &manifest.to_string());
+        workspace.json(&["glossary", "import", &path, "--fill-cards"])["cards_filled"].clone()
+    };
+    assert_eq!([import("One per order."), import("Other words.")], [1, 0]);
+    let card = workspace.ok(&["card", DB, "orders"]);
+    assert!(card.contains("One per order.") && card.contains("Before tax."), "{card}");
+}
