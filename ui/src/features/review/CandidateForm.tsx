@@ -40,6 +40,7 @@ export function CandidateForm(props: {
         </div>
       </Form>
       <div className="stack">
+        <h2>Source</h2>
         {sources.map(({ kind, name, passage }) => (
           <Section key={`${kind}/${name}`} title={kinds[kind]}>
             <p className="prose small">{name}</p>

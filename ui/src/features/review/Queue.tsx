@@ -1,5 +1,5 @@
 import { CheckCheck, ListChecks, SearchX, Undo2 } from "lucide-react";
-import { type KeyboardEvent, useMemo, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { type Candidate, type GlossaryEntry, type GlossaryScope, useAction } from "@/api";
 import { PickList } from "@/features/glossary/PickList";
 import { Badge, Button, counted, createFilter, Empty, formatNumber, SearchBox, Toolbar, toast } from "@/kit";
@@ -14,6 +14,7 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
   const [chosenId, setChosenId] = useState(0);
   const [drafts, setDrafts] = useState<Record<number, GlossaryEntry>>({});
   const [decisions, setDecisions] = useState<number[][]>([]);
+  const [decidedAt, setDecidedAt] = useState(0);
   const queue = useRef<HTMLDivElement>(null);
   const shown = useMemo(() => createFilter(candidates, searched), [candidates])(typed);
   // Ids rise down the list, so a decision moves on to the next candidate.
@@ -21,9 +22,9 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
   const focus = (selector: string) => queue.current?.querySelector<HTMLElement>(selector)?.focus();
   function decided(ids: number[], text: string) {
     if (ids.length > 0) setDecisions((earlier) => [...earlier, ids]);
+    setDecidedAt(Date.now());
     toast(text);
-    if (queue.current?.querySelector(".pick-list")) focus(".pick-list");
-    else queue.current?.focus();
+    focus(".pick-list");
   }
   const approve = useAction("approve_candidate", {
     onDone: ({ term }, { id }) => decided([id], `Approved ${term}.`),
@@ -43,7 +44,10 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
   });
   const undo = useAction("undo_review", { onDone: (_, { ids }) => setChosenId(ids[0] ?? 0) });
   const saveDraft = useAction("edit_candidate");
-  const busy = [approve, merge, reject, approveAll, undo, saveDraft].some((action) => action.isPending);
+  // An action is still pending for a moment after it reports, and a key pressed then must not be lost.
+  const busy = [approve, merge, reject, approveAll, undo, saveDraft].some(
+    (action) => action.isPending && action.submittedAt > decidedAt,
+  );
   /** Edits are saved first, so that a decision is on what the screen shows. */
   async function withDrafts(ids: number[], decide: () => void) {
     if (busy) return;
@@ -73,7 +77,8 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
     setDecisions(decisions.slice(0, -1));
     undo.mutate({ ids });
   }
-  function onKeyDown(event: KeyboardEvent) {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if (event.defaultPrevented || document.querySelector("[role=dialog]")) return;
     if (event.key === "Escape") return focus(".pick-list");
     const isTyping = (event.target as Element).matches("input, textarea");
     if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -89,11 +94,14 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
     if (!action) return;
     event.preventDefault();
     action();
-  }
+  });
+  useEffect(() => {
+    window.addEventListener("keydown", onKeyDown);
+    return () => window.removeEventListener("keydown", onKeyDown);
+  }, []);
   const ids = shown.map(({ id }) => id);
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the keys of the controls inside
-    <div ref={queue} className="fill" tabIndex={-1} onKeyDown={onKeyDown}>
+    <div ref={queue} className="fill">
       <Toolbar>
         <SearchBox label="Filter by term or source" value={typed} onChange={setTyped} />
         <span className="grow muted small truncate">
@@ -108,7 +116,7 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
           busy={approveAll.isPending}
           onClick={() => withDrafts(ids, () => approveAll.mutate({ ids }))}
         >
-          Approve all{ids.length > 0 && ` ${formatNumber(ids.length)}`}
+          Approve all{ids.length > 1 && ` ${formatNumber(ids.length)}`}
         </Button>
       </Toolbar>
       {chosen ? (
