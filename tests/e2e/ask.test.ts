@@ -97,6 +97,13 @@ test("what someone states becomes a personal candidate or a note", async () => {
   await ask(window, "A big order is 500 or more, and store 108 is an outlet.");
   await window.sees("Added to your personal review list: big order");
 
+  await window.click("Review it");
+  await window.sees("A big order is 500 or more");
+  expect(JSON.parse(await tablekeep(window.home, "review", "list", "--json"))).toEqual([]);
+  expect(await tablekeep(window.home, "review", "list", "--personal")).toContain("big order");
+
+  await window.click("Ask");
+  await window.click("A big order is 500 or more, and store 108 is an outlet.");
   await window.click("STORE_MST");
   await window.click("Edit note");
   await window.type("Note", "Store 107 is an outlet.");
