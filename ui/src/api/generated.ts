@@ -239,7 +239,11 @@ checked_at: string | null,
 /**
  * When a check last ended, either way.
  */
-attempted_at: string | null, address: Address, options: ConnectionOptions, password: SecretPlace, 
+attempted_at: string | null, 
+/**
+ * Set in a follower's copy, whose `settings` hold the analyst's own login.
+ */
+published: PublishedSource | null, address: Address, options: ConnectionOptions, password: SecretPlace, 
 /**
  * The SSH password, or the key's passphrase.
  */
@@ -262,6 +266,12 @@ export type ConversationRow = { id: number, connection: string, role: string | n
  * The start of its first question.
  */
 title: string, last_asked_at: string, };
+
+export type CopyStatus = { from: string, in_database: boolean, role: string, published_at: string | null, 
+/**
+ * When the copy was last known to be the newest at its place.
+ */
+synced_at: string | null, problem: AppError | null, };
 
 export type Diagnosis = { subject: string, health: Health, message: string, remedy: string | null, };
 
@@ -504,6 +514,23 @@ export type PromptPreview = { system: string, user: string, schema: unknown, };
 
 export type Provider = "openai" | "anthropic";
 
+export type PublicationRow = { id: number, role: string, to: string, in_database: boolean, tables: number, published_at: string, problem: AppError | null, };
+
+export type Published = { role: string, to: string, tables: number, 
+/**
+ * How much was sent or written this time.
+ */
+bytes: number, };
+
+/**
+ * Where a publication says that a source is. Nothing is sent there until the analyst has agreed to it.
+ */
+export type PublishedSource = { address: Address, 
+/**
+ * What the publication said when the analyst entered their login.
+ */
+confirmed: Address | null, };
+
 export type QueryRun = { sql: string, result: SqlResult | null, error: AppError | null, };
 
 export type Question = { connection: string, role: string | null, 
@@ -517,6 +544,16 @@ conversation: number | null, text: string, };
  */
 export type QuestionSegment = { text: string, term: string | null, scope: GlossaryScope | null, };
 
+export type ReportRequest = { connection: string, 
+/**
+ * Its ending chooses the format.
+ */
+to: string, 
+/**
+ * Both days count, in this machine's time zone.
+ */
+since: string | null, until: string | null, };
+
 /**
  * A named set of tables. To a role, a table outside it does not exist.
  */
@@ -525,6 +562,15 @@ export type Role = { name: string, allow: Array<Allowance>,
  * Whether a publication for this role carries sample rows.
  */
 sample_rows: boolean, };
+
+/**
+ * A table that a role's patterns match.
+ */
+export type RoleTable = { connection: string, state: TableState, 
+/**
+ * Whether the role gets it just now.
+ */
+usable: boolean, schema: string | null, table: string, };
 
 export type RowCount = { count: number, estimated: boolean, };
 
@@ -603,6 +649,12 @@ withheld: boolean,
  * What a rebuild just cost.
  */
 tokens: Usage | null, };
+
+export type Synced = { role: string, tables: number, 
+/**
+ * Of the items that were fetched this time.
+ */
+bytes: number, };
 
 /**
  * Of the tables that the connection's patterns include.
@@ -761,12 +813,15 @@ export type Operations = {
   export_result: { args: { result: SqlResult; path: string }; result: null };
   find_terms: { args: { request: FindRequest }; result: FindProgress };
   find_terms_progress: { args: Record<string, never>; result: FindProgress | null };
+  follow: { args: { from: string; role?: string | null; password: SecretInput }; result: Synced };
+  following: { args: Record<string, never>; result: CopyStatus | null };
   glossary: { args: { scope: GlossaryScope }; result: Array<TermRow> };
   glossary_cap: { args: Record<string, never>; result: number };
   history: { args: { connection: string }; result: Array<HistoryRow> };
   import_glossary: { args: { request: ImportRequest }; result: ImportReport };
   import_headers: { args: { path: string; options: ImportOptions }; result: Array<string> };
   linked_columns: { args: { links: Array<GlossaryLink> }; result: Array<string> };
+  login_form: { args: { connection: string }; result: Address };
   mcp_command: { args: { role?: string | null }; result: McpCommand };
   merge_candidate: { args: { id: number; into?: string | null }; result: GlossaryEntry };
   minutes_context: { args: { path: string; encoding?: string | null }; result: MinutesContext };
@@ -775,7 +830,11 @@ export type Operations = {
   past_runs: { args: { connection: string }; result: Array<Run> };
   preview_match: { args: { question: string; role?: string | null }; result: MatchPreview };
   preview_prompts: { args: { connection: string; table: TableRef; fresh: boolean }; result: Array<PromptPreview> };
+  preview_role: { args: { role: Role }; result: Array<RoleTable> };
+  publications: { args: Record<string, never>; result: Array<PublicationRow> };
+  publish: { args: { role: string; to: string; password: SecretInput; replace: boolean }; result: Published };
   put_note: { args: { connection: string; table: TableRef; id?: string | null; text: string }; result: Note };
+  readers: { args: { id: number }; result: Array<string> };
   rebuild_summary: { args: { connection: string }; result: Summary };
   reject_candidates: { args: { ids: Array<number> }; result: null };
   release_sample_shop: { args: Record<string, never>; result: null };
@@ -789,12 +848,16 @@ export type Operations = {
   run_again: { args: { connection: string; role?: string | null; sql: string }; result: SqlResult };
   sample_shop: { args: Record<string, never>; result: SampleShop | null };
   set_glossary_cap: { args: { cap: number }; result: null };
+  set_login: { args: { connection: string; form: ConnectionForm }; result: ConnectionRow };
   set_model: { args: { settings: ModelSettings; key: SecretInput }; result: ModelSettings };
+  set_reader: { args: { id: number; login: string; granted: boolean }; result: null };
   start_analysis: { args: { request: AnalysisRequest }; result: number };
   start_turn: { args: { question: Question }; result: number };
   stop_turn: { args: { turn: number }; result: null };
+  suggest_to_organization: { args: { term: string }; result: null };
   summary: { args: { connection: string }; result: Summary };
   switch_connection: { args: { name: string; enabled: boolean }; result: ConnectionRow };
+  sync_team: { args: Record<string, never>; result: null };
   table_detail: { args: { connection: string; table: TableRef }; result: TableDetail };
   tables: { args: { connection: string }; result: Array<TableRow> };
   terms_needing_attention: { args: { connection: string }; result: TermAttention };
@@ -803,6 +866,9 @@ export type Operations = {
   test_model: { args: { settings: ModelSettings; key: SecretInput }; result: Usage };
   turn_progress: { args: { turn: number }; result: TurnProgress | null };
   undo_review: { args: { ids: Array<number> }; result: null };
+  unfollow: { args: Record<string, never>; result: null };
+  unpublish: { args: { id: number; withdraw: boolean }; result: null };
   workspace_folder: { args: Record<string, never>; result: string };
   write_minutes: { args: { path: string; encoding?: string | null }; result: Minutes };
+  write_report: { args: { request: ReportRequest }; result: number };
 };

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use tablekeep_core::{App, Error, Result};
 
-use crate::commands::Command;
+use crate::commands::{Command, InWorkspace};
 use crate::terminal::Output;
 
 /// Keeps a card per table true to the database, and puts approved definitions in front of each question.
@@ -58,11 +58,28 @@ fn run(command: Command, home: Option<PathBuf>, out: Output) -> Result<Exit> {
     let runtime = tokio::runtime::Runtime::new().map_err(Error::internal)?;
     let exit = runtime.block_on(async {
         let context = Context { app: App::open_default(home)?, out };
-        let exit = Box::pin(command.run(&context)).await;
+        let exit = Box::pin(run_in_step(command, &context)).await;
         context.app.close().await;
         exit
     });
     // A blocked read of standard input must not keep the process alive.
     runtime.shutdown_background();
+    exit
+}
+
+/// Fetches what the team has that is new, and passes on what the command changes. Neither can fail the command.
+async fn run_in_step(command: InWorkspace, context: &Context) -> Result<Exit> {
+    if matches!(&command, InWorkspace::Team(team) if team.reaches_the_team()) {
+        return Box::pin(command.run(context)).await;
+    }
+    let Context { app, out } = context;
+    let before = app.catch_up().await.err();
+    before.iter().for_each(|error| out.warn(&error.to_string()));
+    // For commands that stay, such as the MCP server.
+    let in_step = app.keep_in_step();
+    let exit = Box::pin(command.run(context)).await;
+    drop(in_step);
+    let after = app.pass_on_changes().await.err().filter(|error| Some(error) != before.as_ref());
+    after.iter().for_each(|error| out.warn(&error.to_string()));
     exit
 }

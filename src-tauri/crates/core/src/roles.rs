@@ -1,5 +1,7 @@
-use tablekeep_domain::{Error, ErrorCode, Result, Role};
+use serde::Serialize;
+use tablekeep_domain::{Error, ErrorCode, Result, Role, TableName, TableState, usable};
 use tablekeep_store::{Db, Organization};
+use ts_rs::TS;
 
 use crate::{App, check_name};
 
@@ -8,6 +10,18 @@ operations! { app;
     add_role(role: Role) -> Role = app.add_role(role);
     edit_role(role: Role) -> Role = app.edit_role(role);
     remove_role(name: String) -> () = app.remove_role(&name);
+    preview_role(role: Role) -> Vec<RoleTable> = app.preview_role(&role);
+}
+
+/// A table that a role's patterns match.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct RoleTable {
+    pub connection: String,
+    #[serde(flatten)]
+    pub name: TableName,
+    pub state: TableState,
+    /// Whether the role gets it just now.
+    pub usable: bool,
 }
 
 pub(crate) fn role_named(db: &Db<'_, Organization>, name: &str) -> Result<Role> {
@@ -27,6 +41,7 @@ impl App {
     }
 
     pub fn add_role(&self, role: Role) -> Result<Role> {
+        self.require_administrator()?;
         let role = Role { name: check_name("role", &role.name)?.to_owned(), ..role };
         self.organization.write(|db| match db.role(&role.name)? {
             Some(_) => Err(Error::new(
@@ -40,11 +55,36 @@ impl App {
     }
 
     pub fn edit_role(&self, role: Role) -> Result<Role> {
+        self.require_administrator()?;
         self.organization.write(|db| role_named(db, &role.name).and_then(|_| db.put_role(&role)))?;
         Ok(role)
     }
 
     pub fn remove_role(&self, name: &str) -> Result<()> {
+        self.require_administrator()?;
+        if self.publications()?.iter().any(|publication| publication.role == name) {
+            return Err(Error::new(ErrorCode::Refused, format!("The role \"{name}\" is being published."))
+                .remedy("Stop that first, on the Team screen or with `tablekeep team unpublish`."));
+        }
         self.organization.write(|db| role_named(db, name).and_then(|_| db.delete_role(name)))
+    }
+
+    /// For a role that need not be saved yet.
+    pub fn preview_role(&self, role: &Role) -> Result<Vec<RoleTable>> {
+        self.organization.read(|db| {
+            let mut matched = Vec::new();
+            for connection in db.connections()?.iter().filter(|connection| role.reaches(&connection.name)) {
+                let tables = db.tables(connection.id)?.into_iter();
+                matched.extend(tables.filter(|table| role.allows(&connection.name, &table.name)).map(
+                    |table| RoleTable {
+                        connection: connection.name.clone(),
+                        name: table.name.clone(),
+                        state: table.state(),
+                        usable: usable(table, connection, Some(role)).is_some(),
+                    },
+                ));
+            }
+            Ok(matched)
+        })
     }
 }

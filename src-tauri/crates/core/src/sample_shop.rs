@@ -33,6 +33,7 @@ impl App {
 
     /// Starts over if the shop is there already. No other connection is touched.
     pub async fn add_sample_shop(&self) -> Result<ConnectionRow> {
+        self.require_administrator()?;
         if let Some(shop) = self.sample_shop()? {
             self.remove_connection(&shop.connection).await?;
         }
@@ -48,6 +49,7 @@ impl App {
 
     /// Changes the shop the way that a release would. Finding out is left to a check.
     pub fn release_sample_shop(&self) -> Result<()> {
+        self.require_administrator()?;
         self.sample_shop()?.ok_or_else(|| Error::not_found("The sample shop is not set up."))?;
         tablekeep_shop::apply_release(&self.sample_shop_path())
     }

@@ -48,6 +48,7 @@ impl App {
     }
 
     pub async fn rebuild_summary(&self, connection: &str) -> Result<Summary> {
+        self.require_administrator()?;
         let id = self.connection(connection)?.id;
         // Counted first, so that an analysis that lands in between leaves the summary stale.
         let analyses = self.organization.read(|db| db.analyses(id))?;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Error, Pattern, TableName};
+use crate::{Error, ErrorCode, Pattern, Result, TableName};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -189,4 +189,51 @@ pub struct Connection {
     /// When a check last ended, either way.
     #[ts(type = "string | null")]
     pub attempted_at: Option<Timestamp>,
+    /// Set in a follower's copy, whose `settings` hold the analyst's own login.
+    pub published: Option<PublishedSource>,
+}
+
+/// Where a publication says that a source is. Nothing is sent there until the analyst has agreed to it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct PublishedSource {
+    pub address: Address,
+    /// What the publication said when the analyst entered their login.
+    pub confirmed: Option<Address>,
+}
+
+impl Address {
+    /// The way to the server, with nothing of anyone's login or local files.
+    #[must_use]
+    pub fn without_login(&self) -> Self {
+        let tunnel = |ssh: &SshTunnel| SshTunnel {
+            user: String::new(),
+            auth: SshAuth::Agent,
+            known_hosts: None,
+            ..ssh.clone()
+        };
+        // With a CA file, `require` verifies the certificate, and must not come to mean less.
+        let verifies = self.tls.mode == Some(TlsMode::Require) && self.tls.ca_file.is_some();
+        let mode = if verifies { Some(TlsMode::VerifyCa) } else { self.tls.mode };
+        let (tls, ssh) = (Tls { mode, ..Tls::default() }, self.ssh.as_ref().map(tunnel));
+        Self { user: String::new(), tls, ssh, ..self.clone() }
+    }
+}
+
+impl Connection {
+    /// Refuses a followed source that has no login, or that has moved since its login was entered.
+    pub fn require_login(&self) -> Result<()> {
+        let name = &self.name;
+        match &self.published {
+            Some(PublishedSource { confirmed: None, .. }) => {
+                Err(Error::new(ErrorCode::Authentication, format!("You have no login for \"{name}\" yet."))
+                    .remedy(format!("Enter your own on its screen, or with `tablekeep login {name}`.")))
+            }
+            Some(PublishedSource { address, confirmed: Some(confirmed) }) if address != confirmed => {
+                let message = format!("The address of \"{name}\" has changed, so your login was not sent.");
+                Err(Error::new(ErrorCode::Refused, message)
+                    .remedy(format!("Confirm the new one on its screen, or with `tablekeep login {name}`.")))
+            }
+            _ => Ok(()),
+        }
+    }
 }

@@ -26,7 +26,7 @@ impl Role {
         self.allow.iter().any(|allowed| allowed.connection.matches(connection))
     }
 
-    pub(crate) fn allows(&self, connection: &str, table: &TableName) -> bool {
+    pub fn allows(&self, connection: &str, table: &TableName) -> bool {
         self.allow
             .iter()
             .any(|allowed| allowed.connection.matches(connection) && allowed.tables.matches_table(table))

@@ -1,5 +1,6 @@
 //! Taking a column's values off a card.
 
+use std::collections::HashSet;
 use std::mem::take;
 
 use crate::{Card, CodeOrigin, ColumnValues, Edits, Withheld};
@@ -25,6 +26,37 @@ impl Card {
                 self.code_table = table.group.is_some().then_some(table);
             }
         }
+        self.forget_quotes(withdrawn);
+    }
+
+    /// Leaves the structure alone: no value, no count of rows, and nothing that a model wrote from them.
+    pub fn withdraw_all_values(&mut self) {
+        (self.meaning, self.code_table, self.rows, self.sampled_rows) = (None, None, None, 0);
+        self.search_words.clear();
+        for column in &mut self.columns {
+            (column.meaning, column.null_share, column.values) = (None, None, ColumnValues::default());
+        }
+    }
+
+    /// Removes the sample rows, and whatever a model wrote that repeats a value found only in them.
+    pub fn withdraw_samples(&mut self) {
+        let samples = self.columns.iter_mut().flat_map(|column| take(&mut column.values.samples));
+        let mut samples: Vec<String> = samples.flatten().collect();
+        if self.meaning.is_some() || self.columns.iter().any(|column| column.meaning.is_some()) {
+            let mut kept = HashSet::new();
+            for values in self.columns.iter().map(|column| &column.values) {
+                kept.extend(
+                    values.codes.iter().flat_map(|set| &set.values).filter_map(|code| code.label.clone()),
+                );
+                kept.extend(values.clone().into_texts());
+            }
+            samples.retain(|sample| !kept.contains(sample));
+        }
+        self.forget_quotes(samples);
+    }
+
+    /// Removes whatever a model wrote that repeats one of these values.
+    pub fn forget_quotes(&mut self, mut withdrawn: Vec<String>) {
         withdrawn.retain(|value| value.len() >= SHORTEST_QUOTE);
         let quotes = |text: &String| withdrawn.iter().any(|value| text.contains(value.as_str()));
         self.search_words.retain(|word| !quotes(word));

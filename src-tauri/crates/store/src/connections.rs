@@ -5,8 +5,8 @@ use tablekeep_domain::{Connection, ConnectionId, ConnectionSettings, Error, Resu
 use crate::columns::{Columns, Json, Time};
 use crate::{Db, Organization};
 
-const SELECT: &str = "SELECT id, name, settings, enabled, server, verified_at, unverified, checked_at, attempted_at \
-                      FROM connections";
+const SELECT: &str = "SELECT id, name, settings, enabled, server, verified_at, unverified, checked_at, attempted_at, \
+                      published FROM connections";
 
 fn read(row: &Row<'_>) -> rusqlite::Result<Connection> {
     Ok(Connection {
@@ -19,6 +19,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Connection> {
         unverified: row.json_or_default(6)?,
         checked_at: row.optional_time(7)?,
         attempted_at: row.optional_time(8)?,
+        published: row.json_or_default(9)?,
     })
 }
 

@@ -69,7 +69,7 @@ impl Db<'_, Organization> {
         Ok(id)
     }
 
-    /// The one way to change a table, so that a change of state and its history entry commit together, once.
+    /// The way to change a table, so that a change of state and its history entry commit together, once.
     /// Returns whether there was such a change.
     pub fn update_table(&self, before: &TableRecord, after: &TableRecord, at: Timestamp) -> Result<bool> {
         if before == after {
@@ -84,7 +84,8 @@ impl Db<'_, Organization> {
         Ok(news)
     }
 
-    fn put_table(&self, table: &TableRecord) -> Result<()> {
+    /// Writes no history, so it is for a follower's copy only.
+    pub fn put_table(&self, table: &TableRecord) -> Result<()> {
         let watch = &table.watch;
         self.execute(
             "UPDATE tables SET kind = ?, column_count = ?, available = ?, analyzed_at = ?, card_version = ?,

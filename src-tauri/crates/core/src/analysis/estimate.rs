@@ -30,6 +30,7 @@ pub struct TablePrompts {
 impl App {
     /// From stored state alone.
     pub fn estimate_analysis(&self, request: &AnalysisRequest) -> Result<Estimate> {
+        self.require_administrator()?;
         let (connection, stored) = self.stored_tables(&request.connection)?;
         let tables = request.tables.pick(&connection, &stored)?;
         let model = self.model_settings()?.filter(|_| !request.without_model).map(|settings| settings.name);
@@ -54,6 +55,7 @@ impl App {
 
     /// Reads the tables as an analysis would, and returns the requests that would follow. Nothing is sent.
     pub async fn preview_analysis(&self, request: &AnalysisRequest) -> Result<Vec<TablePrompts>> {
+        self.require_administrator()?;
         let language = self.required_model_settings()?.language;
         let listed = self.verify_list(&self.connection(&request.connection)?).await?.map_err(unverified)?;
         let (connection, stored) = self.stored_tables(&request.connection)?;

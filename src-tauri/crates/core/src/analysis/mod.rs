@@ -100,6 +100,7 @@ pub struct AnalysisOutcome {
 impl App {
     /// Compares the list and joins the queue.
     pub async fn request_analysis(&self, request: AnalysisRequest) -> Result<Analysis> {
+        self.require_administrator()?;
         let connection = self.connection(&request.connection)?;
         let model = if request.without_model { None } else { self.model().await? };
         let listed = self.verify_list(&connection).await?.map_err(unverified)?;

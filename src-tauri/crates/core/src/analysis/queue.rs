@@ -109,6 +109,7 @@ impl App {
     /// Cancels that request, or the running one. Tables in progress run to the end, since their model calls
     /// are already paid for. `None` if there was nothing to cancel.
     pub fn cancel_analysis(&self, run: Option<RunId>) -> Result<Option<Run>> {
+        self.require_administrator()?;
         self.recover_runs()?;
         self.organization.write(|db| {
             let queue = db.unfinished_runs()?;

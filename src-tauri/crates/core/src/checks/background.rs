@@ -49,16 +49,21 @@ fn is_due(connection: &Connection, attempted_at: Option<Timestamp>, now: Timesta
     let interval = connection.settings.options.interval_seconds;
     let wait = if connection.unverified.is_some() { interval.min(RETRY_SECONDS) } else { interval };
     let waiting = |since: Timestamp| (0..i64::from(wait)).contains(&(now.as_second() - since.as_second()));
-    connection.enabled && !connection.attempted_at.is_some_and(waiting) && !attempted_at.is_some_and(waiting)
+    connection.enabled
+        && connection.published.is_none()
+        && !connection.attempted_at.is_some_and(waiting)
+        && !attempted_at.is_some_and(waiting)
 }
 
 impl App {
-    /// Checks each connection at its interval until `stop`. While another process does so, this one stands by.
+    /// Checks each connection at its interval, and keeps in step with the team, until `stop`.
+    /// While another process does so, this one stands by.
     pub async fn watch(
         &self,
         stop: CancellationToken,
         mut on_report: impl FnMut(BackgroundReport),
     ) -> Result<()> {
+        let _in_step = self.keep_in_step();
         let Some(lock) = stop.run_until_cancelled(self.locks.take("checker")).await else { return Ok(()) };
         let _one_checker = lock?;
         let mut checks = JoinSet::new();

@@ -71,10 +71,11 @@ impl App {
         let mut listed = Listed { source, tables: listing.tables, records, found };
         let found = self.check_values(connection, &listed, |table, _| returned.contains(&table.id)).await?;
         listed.note(found);
+        self.note_row_security(connection, &listed).await?;
         Ok(Ok(listed))
     }
 
-    async fn fetch_list(&self, connection: &Connection) -> Result<(Arc<dyn Source>, Listing)> {
+    pub(crate) async fn fetch_list(&self, connection: &Connection) -> Result<(Arc<dyn Source>, Listing)> {
         let source = self.sources.of(connection).await?;
         let listing = source.list().await?;
         if listing.tables.is_empty() {

@@ -2,6 +2,7 @@
 
 mod background;
 mod list;
+mod row_security;
 mod values;
 
 use jiff::Timestamp;
@@ -54,11 +55,16 @@ impl App {
     /// Compares the list alone. The row says whether that could be done.
     pub async fn compare_list(&self, name: &str) -> Result<ConnectionRow> {
         let connection = self.connection(name)?;
-        let _verified_or_not = self.verify_list(&connection).await?;
+        if connection.published.is_some() {
+            self.check_login(&connection).await?;
+        } else {
+            let _verified_or_not = self.verify_list(&connection).await?;
+        }
         self.connection_row(name)
     }
 
     pub async fn check(&self, name: &str, depth: Depth) -> Result<CheckOutcome> {
+        self.require_administrator()?;
         let id = self.connection(name)?.id;
         let _one_at_a_time = self.locks.take(&check_lock(id)).await?;
         self.check_holding_lock(&self.connection(name)?, depth).await

@@ -68,14 +68,14 @@ impl ParsedUrl {
 }
 
 /// A checked form, of which nothing is stored yet.
-pub(super) struct Draft {
-    pub(super) settings: ConnectionSettings,
+pub(crate) struct Draft {
+    pub(crate) settings: ConnectionSettings,
     password: PendingSecret,
     ssh_secret: PendingSecret,
 }
 
 impl Draft {
-    pub(super) fn new(form: ConnectionForm, stored: Option<&ConnectionSettings>) -> Result<Self> {
+    pub(crate) fn new(form: ConnectionForm, stored: Option<&ConnectionSettings>) -> Result<Self> {
         let ConnectionForm { address, options, password, ssh_secret } = form;
         let (address, options) = (tidy_address(address)?, tidy_options(options)?);
         let unless = |unused, input| if unused { SecretInput::None } else { input };
@@ -96,11 +96,11 @@ impl Draft {
         Ok(Self { settings, password, ssh_secret })
     }
 
-    pub(super) fn secrets(&self) -> [&PendingSecret; 2] {
+    pub(crate) fn secrets(&self) -> [&PendingSecret; 2] {
         [&self.password, &self.ssh_secret]
     }
 
-    pub(super) async fn open(&self) -> Result<Arc<dyn Source>> {
+    pub(crate) async fn open(&self) -> Result<Arc<dyn Source>> {
         let credentials = Credentials {
             password: self.password.value().await?,
             ssh_secret: self.ssh_secret.value().await?,

@@ -11,7 +11,7 @@ use tablekeep_domain::{
 use tablekeep_store::{Db, Organization};
 use ts_rs::TS;
 
-use self::form::Draft;
+pub(crate) use self::form::Draft;
 pub use self::form::{ConnectionForm, ParsedUrl, check_name};
 pub(crate) use self::pool::SourcePool;
 use crate::{App, secrets};
@@ -117,6 +117,7 @@ impl App {
 
     /// Stores nothing. With `name`, secrets that the form keeps are those of that connection.
     pub async fn test_connection(&self, name: Option<&str>, form: ConnectionForm) -> Result<ConnectionTest> {
+        self.require_administrator()?;
         let stored = name.map(|name| self.connection(name)).transpose()?;
         let draft = Draft::new(form, stored.as_ref().map(|connection| &connection.settings))?;
         let source = draft.open().await?;
@@ -129,6 +130,7 @@ impl App {
 
     /// Stores the connection only once it has logged in, then compares its list.
     pub async fn add_connection(&self, name: &str, form: ConnectionForm) -> Result<ConnectionRow> {
+        self.require_administrator()?;
         let name = check_name("connection", name)?;
         let refuse_taken = |db: &Db<'_, Organization>| match db.connection_named(name)? {
             Some(_) => {
@@ -155,9 +157,14 @@ impl App {
         self.compare_list(name).await
     }
 
-    /// A new address or secret is stored only once it has logged in. Options can be edited offline.
+    /// A new address or secret is stored only once it has logged in. Options can be edited offline. In a
+    /// follower's copy, only the login can be edited.
     pub async fn edit_connection(&self, name: &str, form: ConnectionForm) -> Result<ConnectionRow> {
-        let Connection { id, settings: old, .. } = self.connection(name)?;
+        let Connection { id, settings: old, published, .. } = self.connection(name)?;
+        if published.is_some() && form.options == old.options {
+            return self.edit_login(name, form).await;
+        }
+        self.require_administrator()?;
         let draft = Draft::new(form, Some(&old))?;
         let new = &draft.settings;
         refuse_other_engine(&old.address, &new.address)?;
@@ -183,6 +190,7 @@ impl App {
     }
 
     pub async fn switch_connection(&self, name: &str, enabled: bool) -> Result<ConnectionRow> {
+        self.require_administrator()?;
         self.organization.write(|db| {
             if !enabled {
                 crate::analysis::cancel_runs_of(db, name)?;
@@ -194,6 +202,7 @@ impl App {
 
     /// Erases its cards as a cleanup would, and its secrets.
     pub async fn remove_connection(&self, name: &str) -> Result<()> {
+        self.require_administrator()?;
         let connection = self.connection(name)?;
         let tables = self.organization.read(|db| db.tables(connection.id))?;
         let commit = || self.erase_values(&connection, &tables, |db| db.delete_connection(connection.id));
@@ -204,7 +213,7 @@ impl App {
     }
 }
 
-fn refuse_other_engine(old: &Address, new: &Address) -> Result<()> {
+pub(crate) fn refuse_other_engine(old: &Address, new: &Address) -> Result<()> {
     if old.engine == new.engine {
         return Ok(());
     }

@@ -17,6 +17,7 @@ pub(crate) struct SourcePool(Mutex<Open>);
 
 impl SourcePool {
     pub(crate) async fn of(&self, connection: &Connection) -> Result<Arc<dyn Source>> {
+        connection.require_login()?;
         let settings = &connection.settings;
         if let Some((_, source)) =
             self.open().get(&connection.id).filter(|(opened_with, _)| opened_with == settings)
@@ -36,7 +37,7 @@ impl SourcePool {
         self.open().insert(id, (settings, source));
     }
 
-    pub(super) fn forget(&self, id: ConnectionId) {
+    pub(crate) fn forget(&self, id: ConnectionId) {
         self.open().remove(&id);
     }
 

@@ -27,6 +27,7 @@ impl App {
         table: &TableRef,
         description: Option<String>,
     ) -> Result<()> {
+        self.require_administrator()?;
         let table = table.find(&self.stored_tables(connection)?.1)?.id;
         let description = tidy(description)?;
         self.organization.write(|db| {
@@ -43,6 +44,7 @@ impl App {
         column: &str,
         change: impl FnOnce(&mut ColumnEdit),
     ) -> Result<EditOutcome> {
+        self.require_administrator()?;
         let (connection, tables) = self.stored_tables(connection)?;
         let table = table.find(&tables)?;
         let column = self.column_named(&connection, table, column).await?;

@@ -9,6 +9,7 @@ use crate::App;
 impl App {
     /// Removes the chosen unavailable tables, or all of them, and returns their names.
     pub async fn cleanup(&self, connection: &str, chosen: &[TableRef]) -> Result<Vec<TableName>> {
+        self.require_administrator()?;
         // A table that is back must not be removed. If the list cannot be had, the stored states decide.
         self.compare_list(connection).await?;
         let (connection, tables) = self.stored_tables(connection)?;
@@ -29,6 +30,7 @@ impl App {
 
     /// Returns the tables to Not analyzed. Column flags stay, or the next analysis would store what they forbid.
     pub fn reset(&self, connection: &str, chosen: &[TableRef]) -> Result<Vec<TableName>> {
+        self.require_administrator()?;
         let (connection, tables) = self.stored_tables(connection)?;
         let doomed: Vec<TableRecord> = TableRef::find_all(chosen, &tables)?.into_iter().cloned().collect();
         self.erase_cards(&connection, &doomed, |_| true)
@@ -88,9 +90,22 @@ impl App {
         tables: &[TableRecord],
         write: impl FnOnce(&Db<'_, Organization>) -> Result<T>,
     ) -> Result<T> {
-        crate::ask::forget_values(self, connection, tables)?;
+        self.erase_values_across(&[(connection, tables)], write)
+    }
+
+    /// The same for several connections, in one transaction.
+    pub(crate) fn erase_values_across<T>(
+        &self,
+        doomed: &[(&Connection, &[TableRecord])],
+        write: impl FnOnce(&Db<'_, Organization>) -> Result<T>,
+    ) -> Result<T> {
+        for (connection, tables) in doomed {
+            crate::ask::forget_values(self, connection, tables)?;
+        }
         self.organization.erase(|db| {
-            crate::glossary::forget_values(db, connection, tables)?;
+            for (connection, tables) in doomed {
+                crate::glossary::forget_values(db, connection, tables)?;
+            }
             write(db)
         })
     }

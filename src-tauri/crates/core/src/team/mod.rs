@@ -1,14 +1,51 @@
 //! Publishing for a role, and following a publication.
 
-use tablekeep_domain::Result;
+mod database;
+mod file;
+mod following;
+mod format;
+mod in_step;
+mod messages;
+mod place;
+mod publishing;
+mod report;
 
-use crate::App;
+use tablekeep_domain::{Error, ErrorCode, Result};
 
-operations! { app; }
+pub use self::following::{CopyStatus, Synced, describe_address};
+pub use self::in_step::InStep;
+pub use self::publishing::{PublicationRow, Published};
+pub use self::report::ReportRequest;
+use crate::{App, ConnectionForm, ConnectionRow, SecretInput};
+
+operations! { app;
+    publications() -> Vec<PublicationRow> = app.publications();
+    publish(role: String, to: String, password: SecretInput, replace: bool) -> Published =
+        app.publish(&role, &to, password, replace).await;
+    unpublish(id: i64, withdraw: bool) -> () = app.unpublish(id, withdraw).await;
+    readers(id: i64) -> Vec<String> = app.readers(id).await;
+    set_reader(id: i64, login: String, granted: bool) -> () = app.set_reader(id, &login, granted).await;
+    following() -> Option<CopyStatus> = app.following();
+    follow(from: String, role: Option<String>, password: SecretInput) -> Synced =
+        app.follow(&from, role, password).await;
+    sync_team() -> () = app.sync_team().await;
+    unfollow() -> () = app.unfollow().await;
+    login_form(connection: String) -> tablekeep_domain::Address = app.login_form(&connection).map(|form| form.address);
+    set_login(connection: String, form: ConnectionForm) -> ConnectionRow = app.set_login(&connection, form).await;
+    suggest_to_organization(term: String) -> () = app.suggest_to_organization(&term).await;
+    write_report(request: ReportRequest) -> usize = app.write_report(&request);
+}
 
 impl App {
     /// Refuses in a workspace that follows a publication.
     pub(crate) fn require_administrator(&self) -> Result<()> {
-        Ok(())
+        match self.followed()? {
+            None => Ok(()),
+            Some(_) => Err(Error::new(
+                ErrorCode::Refused,
+                "This workspace follows a publication, so only its administrator can do that.",
+            )
+            .remedy("Ask the administrator, or keep databases of your own in another workspace (--home).")),
+        }
     }
 }

@@ -8,6 +8,8 @@ CREATE TABLE connections (
     unverified   TEXT,
     checked_at   INTEGER,
     attempted_at INTEGER,
+    -- In a follower's copy, the address that was published and the one that the analyst agreed to.
+    published    TEXT,
     -- Counts the cards written, which tells a stale summary without trusting the clock.
     analyses     INTEGER NOT NULL DEFAULT 0
 ) STRICT;

@@ -5,7 +5,7 @@ use serde_json::json;
 use tablekeep_core::{ConnectionForm, ConnectionRow, Result};
 use tablekeep_domain::counted;
 
-use self::flags::ConnectionFlags;
+pub(super) use self::flags::ConnectionFlags;
 use crate::terminal::{aligned, confirm, is_interactive, local_time, or_if_empty};
 use crate::{Context, Exit};
 

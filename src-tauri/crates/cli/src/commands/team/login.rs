@@ -1,0 +1,38 @@
+use clap::Args;
+use tablekeep_core::{Result, describe_address};
+
+use crate::commands::connection::ConnectionFlags;
+use crate::terminal::confirm;
+use crate::{Context, Exit};
+
+/// Enter your own login to a followed source, or confirm its new address
+#[derive(Args)]
+pub(crate) struct Login {
+    name: String,
+    /// The source as you reach it, with your user [default: the published address]
+    url: Option<String>,
+    /// Your account on the source
+    #[arg(long)]
+    user: Option<String>,
+    /// Accept a changed address without being asked
+    #[arg(long)]
+    yes: bool,
+    #[command(flatten)]
+    flags: ConnectionFlags,
+}
+
+impl Login {
+    pub(super) async fn run(self, Context { app, out }: &Context) -> Result<Exit> {
+        let (connection, mut form) = (app.connection(&self.name)?, app.login_form(&self.name)?);
+        form.address.user = self.user.unwrap_or(form.address.user);
+        let logged_in = connection.published.as_ref().is_some_and(|source| source.confirmed.is_some());
+        if let Some(url) = &self.url {
+            form = form.moved_to(url)?;
+        } else if logged_in && connection.require_login().is_err() && !self.yes {
+            let [old, new] = [&connection.settings.address, &form.address].map(describe_address);
+            confirm(&format!("Your login for {old} will be sent to {new}."))?;
+        }
+        let row = out.busy("Connecting", app.set_login(&self.name, self.flags.apply(form)?)).await?;
+        out.show(&row, || format!("Logged in to {}.", describe_address(&row.connection.settings.address)))
+    }
+}

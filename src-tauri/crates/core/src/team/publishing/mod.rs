@@ -1,0 +1,207 @@
+//! An administrator's publications. After the first time, each is brought up to date automatically.
+
+mod contents;
+mod delivery;
+mod names;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tablekeep_domain::{Engine, Error, Result, SecretPlace};
+use ts_rs::TS;
+
+use self::delivery::Delivery;
+pub(super) use self::names::WITHHELD;
+use super::database::{TeamDatabase, Visit, visit};
+use super::format::Header;
+use super::place::Place;
+use crate::{App, SecretInput, secrets};
+
+/// One at a time across processes, or an older state could be published over a newer one.
+const LOCK: &str = "publish";
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Publication {
+    role: String,
+    place: Place,
+    password: SecretPlace,
+    header: Header,
+    tables: usize,
+    /// Why the latest update did not go out.
+    problem: Option<Error>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct PublicationRow {
+    pub id: i64,
+    pub role: String,
+    pub to: String,
+    pub in_database: bool,
+    pub tables: usize,
+    #[ts(type = "string")]
+    pub published_at: Timestamp,
+    pub problem: Option<Error>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Published {
+    pub role: String,
+    pub to: String,
+    pub tables: usize,
+    /// How much was sent or written this time.
+    pub bytes: usize,
+}
+
+impl App {
+    fn stored_publications(&self) -> Result<Vec<(i64, Publication)>> {
+        self.organization.read(|db| db.publications())
+    }
+
+    fn publication(&self, id: i64) -> Result<Publication> {
+        let found = self.stored_publications()?.into_iter().find(|(stored, _)| *stored == id);
+        Ok(found.ok_or_else(|| Error::not_found("That publication no longer exists."))?.1)
+    }
+
+    pub fn publications(&self) -> Result<Vec<PublicationRow>> {
+        let row = |(id, Publication { role, place, header, tables, problem, .. })| {
+            let (to, in_database, published_at) =
+                (place.to_string(), place.is_database(), header.published_at);
+            PublicationRow { id, role, to, in_database, tables, published_at, problem }
+        };
+        Ok(self.stored_publications()?.into_iter().map(row).collect())
+    }
+
+    /// `replace` overwrites what another workspace or another program put there.
+    pub async fn publish(
+        &self,
+        role: &str,
+        to: &str,
+        password: SecretInput,
+        replace: bool,
+    ) -> Result<Published> {
+        self.require_administrator()?;
+        let definition = self.role(role)?;
+        // Where the source can be reached, this finds row-level security that was turned on since the last check.
+        for connection in self.organization.read(|db| db.connections())? {
+            if connection.settings.address.engine == Engine::Postgres && definition.reaches(&connection.name)
+            {
+                let _verified_or_not = self.verify_list(&connection).await?;
+            }
+        }
+        let _one_at_a_time = self.locks.take(LOCK).await?;
+        let stored = self.stored_publications()?;
+        let (place, password) = Place::with_password(to, password, |place| {
+            stored.iter().find(|(_, other)| other.place == *place).map(|(_, other)| other.password.clone())
+        })?;
+        // A file holds one role, so publishing to it ends whichever publication had it.
+        let same = |other: &Publication| other.place == place && (other.role == role || !place.is_database());
+        let earlier = stored.iter().find(|(_, other)| same(other));
+        let id = earlier.map(|(id, _)| *id);
+        let delivery = Delivery { id, role, place: &place, visit: Visit::Asked, replace };
+        let sent = self.deliver(&delivery, password.value().await?).await?;
+        let unused = earlier.map(|(_, old)| &old.password).filter(|old| only_user(&stored, old));
+        let commit = || self.record(&delivery, &password.place, &sent);
+        secrets::replace(&[&password], unused.as_slice(), commit).await?;
+        self.receive_messages(&delivery, &password.place).await?;
+        Ok(Published { role: role.to_owned(), to: place.to_string(), tables: sent.tables, bytes: sent.bytes })
+    }
+
+    /// Updates every publication that needs it. One's failure stops no other; the first is returned.
+    pub(super) async fn update_publications(&self, visit: Visit, changed: bool) -> Result<()> {
+        let _one_at_a_time = self.locks.take(LOCK).await?;
+        let mut outcome = Ok(());
+        for (id, publication) in self.stored_publications()? {
+            let Publication { role, place, password, .. } = &publication;
+            let delivery = Delivery { id: Some(id), role, place, visit, replace: false };
+            let updated = async {
+                if changed || publication.problem.is_some() {
+                    let sent = self.deliver(&delivery, secrets::read(password).await?).await?;
+                    self.record(&delivery, password, &sent)?;
+                }
+                self.receive_messages(&delivery, password).await
+            };
+            if let Err(error) = updated.await {
+                if publication.problem.as_ref() != Some(&error) {
+                    let failed = Publication { problem: Some(error.clone()), ..self.publication(id)? };
+                    self.organization.write(|db| db.put_publication(Some(id), &failed))?;
+                }
+                let message = format!("The publication for \"{role}\" is not up to date. {}", error.message);
+                outcome = outcome.and(Err(Error { message, ..error }));
+            }
+        }
+        outcome
+    }
+
+    async fn receive_messages(&self, delivery: &Delivery<'_>, password: &SecretPlace) -> Result<()> {
+        let Place::Database(address) = delivery.place else { return Ok(()) };
+        let (role, workspace) = (delivery.role, self.workspace_id()?);
+        visit(address, secrets::read(password).await?, delivery.visit, async |database| {
+            let messages = database.inbox(role).await?;
+            if !messages.is_empty() {
+                delivery.refuse_another(database.start_update(role).await?.as_ref(), &workspace)?;
+                database.abandon_update().await?;
+            }
+            for (id, sender, body) in messages {
+                self.receive_message(role, &sender, &body)?;
+                database.discard_message(id).await?;
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    /// With `withdraw`, a database's followers lose their copies. A file stays where it is.
+    pub async fn unpublish(&self, id: i64, withdraw: bool) -> Result<()> {
+        let _one_at_a_time = self.locks.take(LOCK).await?;
+        let (publication, workspace) = (self.publication(id)?, self.workspace_id()?);
+        if withdraw && publication.place.is_database() {
+            self.manage(id, async |database, role| match database.start_update(role).await? {
+                Some(header) if header.workspace == workspace => database.withdraw(role).await,
+                _ => Ok(()),
+            })
+            .await?;
+        }
+        let unused =
+            only_user(&self.stored_publications()?, &publication.password).then_some(&publication.password);
+        secrets::replace(&[], unused.as_slice(), || self.organization.write(|db| db.delete_publication(id)))
+            .await
+    }
+
+    /// Creates the schema ahead of the first publication, which would otherwise do so.
+    pub async fn set_up_team_database(&self, url: &str, password: SecretInput) -> Result<()> {
+        self.require_administrator()?;
+        let (Place::Database(address), password) = Place::with_password(url, password, |_| None)? else {
+            return Err(Error::invalid("That is not a postgres:// URL."));
+        };
+        visit(&address, password.value().await?, Visit::Asked, async |database| database.set_up().await).await
+    }
+
+    pub async fn readers(&self, id: i64) -> Result<Vec<String>> {
+        self.manage(id, async |database, role| database.readers(role).await).await
+    }
+
+    pub async fn set_reader(&self, id: i64, login: &str, granted: bool) -> Result<()> {
+        self.manage(id, async |database, role| match granted {
+            true => database.grant(role, login.trim()).await,
+            false => database.revoke(role, login.trim()).await,
+        })
+        .await
+    }
+
+    async fn manage<T>(
+        &self,
+        id: i64,
+        work: impl AsyncFnOnce(&mut TeamDatabase, &str) -> Result<T>,
+    ) -> Result<T> {
+        let Publication { role, place: Place::Database(address), password, .. } = self.publication(id)?
+        else {
+            return Err(Error::invalid("A file has no logins: whoever can open it can read it."));
+        };
+        let password = secrets::read(&password).await?;
+        visit(&address, password, Visit::Asked, async |database| work(database, &role).await).await
+    }
+}
+
+/// Publications in one database share its password.
+fn only_user(publications: &[(i64, Publication)], password: &SecretPlace) -> bool {
+    publications.iter().filter(|(_, other)| other.password == *password).count() == 1
+}

@@ -1,0 +1,82 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startPostgres } from "./postgres";
+import { temporaryFolder } from "./processes";
+import { openWindow, tablekeep } from "./window";
+
+const CHANGE = "1 column added (RETURN_YN)";
+
+async function administrator() {
+  const [database, home] = [await startPostgres(), temporaryFolder()];
+  database.sql(readFileSync(new URL("erp.sql", import.meta.url), "utf8"));
+  await tablekeep(home, "connection", "add", "erp", database.url);
+  await tablekeep(home, "analyze", "erp", "--all");
+  database.sql(`ALTER TABLE "ORD_HDR" ADD "RETURN_YN" char(1)`);
+  await tablekeep(home, "check", "erp");
+  return { database, home };
+}
+
+test("define a role, publish it and export a report", async () => {
+  const { home } = await administrator();
+  const [file, report] = [
+    join(temporaryFolder(), "sales.tablekeep"),
+    join(temporaryFolder(), "changes.html"),
+  ];
+  const window = await openWindow(home);
+  await window.click("Changes");
+  await window.click("Export report");
+  await window.type("File", report);
+  await window.click("Export");
+  await window.sees("Exported");
+  expect(readFileSync(report, "utf8")).toContain(CHANGE);
+
+  await window.click("Team");
+  await window.click("Add role");
+  await window.type("Name", "sales");
+  await window.type("Tables", "erp/ORD*");
+  await window.sees("ORD_HDR", "[role=dialog]");
+  await window.review("role-editor");
+  await window.click("Save role");
+  await window.click("Publish…");
+  await window.type("File or URL", file);
+  await window.click("Publish");
+  await window.sees("Published");
+  await window.review("team");
+  expect(readFileSync(file, "utf8")).not.toContain("PAYROLL");
+});
+
+test("an analyst follows and logs in, then reads everything with every server stopped", async () => {
+  const { database, home } = await administrator();
+  database.sql(
+    `CREATE ROLE publisher LOGIN PASSWORD '${database.password}'; GRANT CREATE ON DATABASE erp TO publisher`,
+  );
+  await tablekeep(home, "role", "add", "sales", "--allow", "erp/ORD*");
+  await tablekeep(home, "publish", "--role", "sales", "--to", database.url.replace("reader", "publisher"));
+  await tablekeep(home, "team", "grant", "reader", "--role", "sales");
+  const window = await openWindow();
+  await window.click("Follow a publication");
+  await window.type("File or URL", database.url);
+  await window.click("Follow");
+  await window.click("Your login");
+  await window.type("User", "reader");
+  await window.type("Password", database.password);
+  await window.review("analyst-login");
+  await window.click("Log in");
+  await window.sees("Logged in to erp.");
+
+  await database.stop();
+  await window.click("Sync now");
+  await window.sees("Could not connect");
+  await window.driver.navigate().refresh();
+  await window.sees("This copy was published");
+  await window.sees(CHANGE, "[role=grid]");
+  await window.click("public.ORD_HDR");
+  await window.sees("Shipped", "aside");
+  for (const control of ["Check now", "Tables needing action", "Reanalyze", "PAYROLL"])
+    await window.seesNo(control);
+  await window.review("analyst-offline");
+  await window.click("Changes");
+  await window.sees(`Schema changed public.ORD_HDR ${CHANGE}`);
+  expect(window.filesHolding("BANDX1")).toEqual([]);
+});

@@ -1,0 +1,102 @@
+use std::fs;
+
+use tablekeep_domain::Engine;
+use tablekeep_tests::fixtures::{PAYROLL_VALUE, release, shop};
+use tablekeep_tests::servers::wait_until;
+use tablekeep_tests::workspace::{DB, Workspace};
+
+use crate::{add_role, assert_holds_none, follower, publish_file, usable};
+
+#[test]
+fn a_file_is_updated_and_picked_up_unasked_and_a_lost_table_is_erased() {
+    let source = shop(Engine::Sqlite);
+    let admin = Workspace::analyzed(&source);
+    add_role(&admin, "all", "*");
+    let analyst = follower(&publish_file(&admin, "all"));
+    release(&source);
+    admin.ok(&["check", DB]);
+    assert_eq!(analyst.table("orders")["state"], "schema_changed");
+    assert_eq!(analyst.json(&["changes", DB]), admin.json(&["changes", DB]));
+
+    assert!(!analyst.files_holding(PAYROLL_VALUE).is_empty());
+    let watching = analyst.spawn(&["watch"]);
+    source.revoke("payroll");
+    admin.ok(&["check", DB]);
+    wait_until("the erasure", || analyst.files_holding(PAYROLL_VALUE).is_empty());
+    watching.signal("INT");
+    assert_eq!(usable(&analyst), ["items", "orders"]);
+}
+
+#[test]
+fn a_bad_file_is_refused_by_its_cause_and_the_copy_stays() {
+    let source = shop(Engine::Sqlite);
+    let admin = Workspace::analyzed(&source);
+    add_role(&admin, "sales", "orders");
+    let file = publish_file(&admin, "sales");
+    let (analyst, good) = (follower(&file), fs::read_to_string(&file).unwrap());
+    for (bad, cause) in [
+        (good[..good.len() - 9].to_owned(), "truncated"),
+        (good[..30].to_owned(), "truncated"),
+        (String::new(), "truncated"),
+        ("id,name\n".to_owned(), "not a Tablekeep publication"),
+        (good.replacen("publication 1", "publication 2", 1), "newer format"),
+        (good.replacen("orders", "orderz", 1), "checksum"),
+    ] {
+        fs::write(&file, bad).unwrap();
+        let refusal = analyst.fails(&["follow", &file]);
+        assert!(refusal.contains(cause), "{refusal}");
+        assert_eq!(usable(&analyst), ["orders"]);
+    }
+}
+
+#[test]
+fn nobody_overwrites_what_is_not_theirs() {
+    let source = shop(Engine::Sqlite);
+    let [admin, other] = [(); 2].map(|()| Workspace::analyzed(&source));
+    add_role(&admin, "sales", "orders");
+    add_role(&other, "sales", "items");
+    let file = publish_file(&admin, "sales");
+    assert!(other.fails(&["publish", "--role", "sales", "--to", &file]).contains("another workspace"));
+    assert!(other.fails(&["follow", &file]).contains("--home"));
+    let analyst = follower(&file);
+    for command in [
+        &["analyze", DB, "--all"][..],
+        &["check", DB],
+        &["reset", DB, "orders", "--yes"],
+        &["connection", "remove", DB],
+        &["connection", "edit", DB, "--interval", "5m"],
+        &["role", "add", "mine", "--allow", "*/*"],
+        &["summary", DB, "--rebuild"],
+    ] {
+        assert!(analyst.fails(command).contains("follows a publication"), "{command:?}");
+    }
+    analyst.ok(&["unfollow", "--yes"]);
+    assert_holds_none(&analyst, &["STATUS_CODE"]);
+}
+
+#[test]
+fn values_go_out_only_where_they_may() {
+    let source = shop(Engine::Postgres);
+    source.execute("CREATE VIEW grades AS SELECT id, grade_cd FROM payroll");
+    let admin = Workspace::analyzed(&source);
+    add_role(&admin, "all", "*");
+    source.execute(&format!(
+        "INSERT INTO payroll VALUES (99, '{PAYROLL_VALUE}9', 1); UPDATE items SET kind_cd = 'ZQCRATE'"
+    ));
+    admin.ok(&["check", DB]);
+    // Both after the analysis, so that the cards and the history hold the values.
+    source.execute(
+        "ALTER TABLE payroll ENABLE ROW LEVEL SECURITY; CREATE POLICY every ON payroll USING (true);
+         ALTER TABLE items DROP COLUMN kind_cd",
+    );
+    let file = publish_file(&admin, "all");
+    let text = fs::read_to_string(&file).unwrap();
+    for withheld in [PAYROLL_VALUE, "ZQCRATE", "BOX", "\"samples\":[\"", &format!("\"{}\"", source.reader())]
+    {
+        assert!(!text.contains(withheld), "{withheld}");
+    }
+    assert_eq!(usable(&follower(&file)), ["grades", "items", "orders", "payroll"]);
+    admin.ok(&["role", "edit", "all", "--allow", "*/*", "--sample-rows"]);
+    let text = fs::read_to_string(&file).unwrap();
+    assert!(text.contains("\"samples\":[\"") && !text.contains(PAYROLL_VALUE));
+}

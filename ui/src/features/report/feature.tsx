@@ -1,0 +1,63 @@
+import { save } from "@tauri-apps/plugin-dialog";
+import { FileDown } from "lucide-react";
+import { useState } from "react";
+import { useAction } from "@/api";
+import type { DatabaseProps, Feature } from "@/app/feature";
+import { useRoute } from "@/app/route";
+import { Button, counted, Dialog, FieldRow, showDialog, TextField, toast } from "@/kit";
+
+const DAY = { placeholder: "YYYY-MM-DD", pattern: "\\d{4}-\\d{2}-\\d{2}" };
+
+function ReportDialog({ connection, onClose }: { connection: string; onClose: () => void }) {
+  const [since, setSince] = useState("");
+  const [until, setUntil] = useState("");
+  const [to, setTo] = useState("");
+  const write = useAction("write_report", {
+    inlineError: true,
+    onDone: (events) => {
+      onClose();
+      toast(`Exported ${counted(events, "event")}.`);
+    },
+  });
+  const choose = async () => setTo((await save({ defaultPath: `${connection}-changes.html` })) ?? to);
+  const run = () => write.mutate({ request: { connection, to, since: since || null, until: until || null } });
+  return (
+    <Dialog
+      title="Export a change report"
+      submit={{ label: "Export", run, busy: write.isPending }}
+      error={write.error}
+      onClose={onClose}
+    >
+      <FieldRow>
+        <TextField
+          label="First day"
+          {...DAY}
+          hint="Empty for the beginning."
+          value={since}
+          onChange={setSince}
+        />
+        <TextField label="Last day" {...DAY} hint="Empty for today." value={until} onChange={setUntil} />
+      </FieldRow>
+      <TextField
+        label="File"
+        required
+        hint="End its name with .html for a page, or .md for Markdown."
+        value={to}
+        onChange={setTo}
+        action={<Button onClick={choose}>Choose…</Button>}
+      />
+    </Dialog>
+  );
+}
+
+function ExportReport({ connection }: DatabaseProps) {
+  if (useRoute().tab !== "changes") return null;
+  const show = () => showDialog((close) => <ReportDialog connection={connection.name} onClose={close} />);
+  return (
+    <Button icon={FileDown} onClick={show}>
+      Export report
+    </Button>
+  );
+}
+
+export default { databaseActions: [{ id: "report", order: 50, component: ExportReport }] } satisfies Feature;

@@ -1,0 +1,75 @@
+import { useState } from "react";
+import { type Role, useAction, useOperation } from "@/api";
+import { Checkbox, counted, Dialog, Notice, TextArea, TextField, VirtualList } from "@/kit";
+
+export const patternsOf = (role: Role) =>
+  role.allow.map(({ connection, tables }) => `${connection}/${tables}`);
+
+function parse(text: string) {
+  const lines = text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+  const parts = lines.map((line) => /^([^/]+)\/(.+)$/.exec(line));
+  const allow = parts.flatMap((part) =>
+    part?.[1] && part[2] ? [{ connection: part[1], tables: part[2] }] : [],
+  );
+  return { allow, invalid: lines.find((_, index) => !parts[index]) };
+}
+
+export function RoleDialog({ stored, onClose }: { stored?: Role; onClose: () => void }) {
+  const [name, setName] = useState(stored?.name ?? "");
+  const [patterns, setPatterns] = useState(stored ? patternsOf(stored).join("\n") : "");
+  const [sample_rows, setSampleRows] = useState(stored?.sample_rows ?? false);
+  const { allow, invalid } = parse(patterns);
+  const matched =
+    useOperation("preview_role", { role: { name: "", allow, sample_rows: false } }, { keepPrevious: true })
+      .data ?? [];
+  const save = useAction(stored ? "edit_role" : "add_role", { inlineError: true, onDone: onClose });
+  const run = () => save.mutate({ role: { name, allow, sample_rows } });
+  return (
+    <Dialog
+      title={stored ? `Edit ${stored.name}` : "Add a role"}
+      width={560}
+      submit={{ label: "Save role", run, busy: save.isPending, disabled: Boolean(invalid) }}
+      error={save.error}
+      status={invalid && <Notice tone="warning">Write “{invalid}” as connection/pattern.</Notice>}
+      onClose={onClose}
+    >
+      {!stored && <TextField label="Name" required value={name} onChange={setName} />}
+      <TextArea
+        label="Tables"
+        required
+        rows={3}
+        placeholder="shop/ORD*"
+        hint="One connection/pattern a line. * matches any run of characters, in table or schema.table."
+        value={patterns}
+        onChange={setPatterns}
+      />
+      <Checkbox
+        label="Publish sample rows"
+        hint="They were read with your account."
+        value={sample_rows}
+        onChange={setSampleRows}
+      />
+      <strong role="status">
+        This role gets {counted(matched.filter((table) => table.usable).length, "table")}.
+      </strong>
+      <div className="fill" style={{ flex: "none", height: 170 }}>
+        <VirtualList label="Matching tables" items={matched} itemHeight={26}>
+          {({ connection, schema, table, usable }) => (
+            <div className="row">
+              <span className="grow truncate">
+                <span className="muted">
+                  {connection}/{schema && `${schema}.`}
+                </span>
+                {table}
+              </span>
+              {!usable && <span className="muted small">Not usable now</span>}
+            </div>
+          )}
+        </VirtualList>
+      </div>
+    </Dialog>
+  );
+}

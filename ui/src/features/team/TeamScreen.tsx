@@ -1,0 +1,65 @@
+import { type CopyStatus, useAction, useOperation } from "@/api";
+import { RolesPanel } from "@/features/roles/RolesPanel";
+import { Button, Confirm, Loaded, Panel, Screen, showDialog } from "@/kit";
+import { CopyAge } from "./CopyAge";
+import FollowDialog from "./FollowDialog";
+import { Publications } from "./Publications";
+
+export default function TeamScreen() {
+  return (
+    <Screen title="Team">
+      <div className="scroll page stack">
+        <Loaded query={useOperation("following", {})}>
+          {(copy) =>
+            copy ? (
+              <Following copy={copy} />
+            ) : (
+              <>
+                <RolesPanel />
+                <Publications />
+              </>
+            )
+          }
+        </Loaded>
+      </div>
+    </Screen>
+  );
+}
+
+function Following({ copy }: { copy: CopyStatus }) {
+  const actions = (
+    <>
+      <Button onClick={() => showDialog((close) => <FollowDialog onClose={close} />)}>Change…</Button>
+      <Button onClick={() => showDialog((close) => <Unfollow onClose={close} />)}>Stop following…</Button>
+    </>
+  );
+  return (
+    <Panel title="Your copy" actions={actions}>
+      <p>{copy.from}</p>
+      <CopyAge />
+      <p className="muted">
+        {copy.in_database
+          ? "Table notes are shared with your team. Nothing else leaves this machine unless you suggest it."
+          : "A file goes one way, so the notes that you add stay on this machine."}
+      </p>
+    </Panel>
+  );
+}
+
+function Unfollow({ onClose }: { onClose: () => void }) {
+  const unfollow = useAction("unfollow", { inlineError: true, onDone: onClose });
+  return (
+    <Confirm
+      title="Stop following?"
+      label="Stop following"
+      action={unfollow}
+      onConfirm={() => unfollow.mutate({})}
+      onClose={onClose}
+    >
+      <p>
+        This erases the followed cards, their notes, the organization glossary and your logins. Your
+        conversations and your own glossary stay.
+      </p>
+    </Confirm>
+  );
+}
