@@ -26,23 +26,33 @@ impl Drop for Janitor {
     }
 }
 
-/// A temporary folder that a server's own user can write to.
+/// A folder that a server's own user can write to. It is temporary by default.
 pub struct Folder {
-    folder: tempfile::TempDir,
-    _janitor: Janitor,
+    path: PathBuf,
+    _temporary: Option<(tempfile::TempDir, Janitor)>,
 }
 
 impl Default for Folder {
     fn default() -> Self {
         let folder = tempfile::Builder::new().prefix("tablekeep-").tempdir().unwrap();
-        std::fs::set_permissions(folder.path(), PermissionsExt::from_mode(0o777)).unwrap();
-        Self { _janitor: Janitor::new("sleep 2; rm -rf \"$1\"", folder.path()), folder }
+        let (path, janitor) =
+            (Self::kept(folder.path()).path, Janitor::new("sleep 2; rm -rf \"$1\"", folder.path()));
+        Self { path, _temporary: Some((folder, janitor)) }
     }
 }
 
 impl Folder {
+    /// A folder that is already there keeps its permissions, unless it is empty.
+    pub fn kept(path: &Path) -> Self {
+        std::fs::create_dir_all(path).unwrap();
+        if path.read_dir().unwrap().next().is_none() {
+            std::fs::set_permissions(path, PermissionsExt::from_mode(0o777)).unwrap();
+        }
+        Self { path: path.canonicalize().unwrap(), _temporary: None }
+    }
+
     pub fn path(&self) -> &Path {
-        self.folder.path()
+        &self.path
     }
 
     /// A command that runs here, as `postgres` when the tests run as root, which PostgreSQL refuses.
@@ -73,6 +83,10 @@ impl Daemon {
         Self { child, last_signal, _janitor: janitor }
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn has_ended(&mut self) -> bool {
         self.child.try_wait().unwrap().is_some()
     }
@@ -98,12 +112,13 @@ pub fn run(command: &mut Command) -> String {
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
-/// Finds a program, also in the folders that Debian keeps off the path.
+/// Finds a program, also in the folders that Debian keeps off the path. Those come first, since its `psql` on the
+/// path is a slow Perl wrapper.
 pub fn program(name: &str) -> PathBuf {
     let versions = std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
     let path = std::env::var_os("PATH").unwrap_or_default();
     let others = versions.map(|version| version.path().join("bin")).max().into_iter();
-    let folders = std::env::split_paths(&path).chain(others).chain(["/usr/sbin".into()]);
+    let folders = others.chain(std::env::split_paths(&path)).chain(["/usr/sbin".into()]);
     let found = folders.map(|folder| folder.join(name)).find(|file| file.exists());
     found.unwrap_or_else(|| panic!("{name} is not installed"))
 }

@@ -28,7 +28,7 @@ impl Server {
     /// The server that all tests of this binary share.
     pub fn shared(engine: Engine) -> Arc<Self> {
         static POSTGRES: LazyLock<Arc<Server>> = LazyLock::new(|| {
-            let mut server = Server::create(Engine::Postgres, &[]);
+            let mut server = Server::in_folder(Folder::default(), Engine::Postgres, &[]);
             server.front = Front::from_environment(&server);
             Arc::new(server)
         });
@@ -43,28 +43,14 @@ impl Server {
 
     /// Both engines take settings as `--name=value`.
     pub fn private_with(engine: Engine, arguments: &[&str]) -> Arc<Self> {
-        Arc::new(Self::create(engine, arguments))
+        Arc::new(Self::in_folder(Folder::default(), engine, arguments))
     }
 
-    fn create(engine: Engine, arguments: &[&str]) -> Self {
-        let folder = Folder::default();
-        let data = format!("--datadir={}/data", folder.path().display());
-        let temporary = format!("--tmpdir={}", folder.path().display());
-        match (engine, real_mysqld()) {
-            (Engine::Postgres, _) => run(folder
-                .unprivileged(program("initdb"))
-                .args("-D data -U owner -A trust -E UTF8 --locale=C.UTF-8 --no-sync".split(' '))),
-            (Engine::Mysql, Some(mysqld)) => run(folder
-                .unprivileged(mysqld)
-                .args(["--no-defaults", "--initialize-insecure", &data, &temporary])
-                .args(INNODB)),
-            (Engine::Mysql, None) => run(folder
-                .unprivileged(program("mariadb-install-db"))
-                .args(["--no-defaults", &data, &temporary, "--skip-test-db", "--innodb-log-file-size=16M"])
-                .arg("--auth-root-authentication-method=normal")
-                .args(INNODB)),
-            (Engine::Sqlite, _) => panic!("SQLite has no server"),
-        };
+    /// Takes up the data that the folder already holds.
+    pub fn in_folder(folder: Folder, engine: Engine, arguments: &[&str]) -> Self {
+        if !folder.path().join("data").exists() {
+            initialize(&folder, engine);
+        }
         let arguments = arguments.iter().map(ToString::to_string).collect();
         let server =
             Self { engine, port: free_port(), arguments, front: None, daemon: Mutex::default(), folder };
@@ -80,6 +66,10 @@ impl Server {
         self.port
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.daemon.lock().unwrap().as_ref().unwrap().id()
+    }
+
     /// Holds `data`, `log` and the Unix socket (`mysql.sock`, for MySQL).
     pub fn folder(&self) -> &Path {
         self.folder.path()
@@ -89,12 +79,12 @@ impl Server {
         self.front.as_ref().map_or(self.port, |front| front.port)
     }
 
-    pub(super) fn url(&self, user: &str, port: u16, database: &str) -> String {
+    pub fn url(&self, user: &str, port: u16, database: &str) -> String {
         let scheme = if self.engine == Engine::Postgres { "postgres" } else { "mysql" };
         format!("{scheme}://{user}@127.0.0.1:{port}/{database}")
     }
 
-    pub(super) fn owner_url(&self, database: &str) -> String {
+    pub fn owner_url(&self, database: &str) -> String {
         self.url(if self.engine == Engine::Postgres { "owner" } else { "root" }, self.port, database)
     }
 
@@ -107,7 +97,7 @@ impl Server {
         self.try_session().unwrap()
     }
 
-    pub(super) fn client(&self) -> Command {
+    pub fn client(&self) -> Command {
         let mut client = Command::new(match (self.engine, real_mysqld()) {
             (Engine::Postgres, _) => program("psql"),
             (_, Some(mysqld)) => mysqld.with_file_name("mysql"),
@@ -171,4 +161,24 @@ pub(super) fn postgres(folder: &Folder, port: u16) -> Command {
     command.args(["-D", "data", "-F", "-h", "127.0.0.1", "-p", &port.to_string(), "-k"]).arg(folder.path());
     command.args(["--max_connections=300", "--full_page_writes=off", "--dynamic_shared_memory_type=mmap"]);
     command
+}
+
+fn initialize(folder: &Folder, engine: Engine) {
+    let data = format!("--datadir={}/data", folder.path().display());
+    let temporary = format!("--tmpdir={}", folder.path().display());
+    match (engine, real_mysqld()) {
+        (Engine::Postgres, _) => run(folder
+            .unprivileged(program("initdb"))
+            .args("-D data -U owner -A trust -E UTF8 --locale=C.UTF-8 --no-sync".split(' '))),
+        (Engine::Mysql, Some(mysqld)) => run(folder
+            .unprivileged(mysqld)
+            .args(["--no-defaults", "--initialize-insecure", &data, &temporary])
+            .args(INNODB)),
+        (Engine::Mysql, None) => run(folder
+            .unprivileged(program("mariadb-install-db"))
+            .args(["--no-defaults", &data, &temporary, "--skip-test-db", "--innodb-log-file-size=16M"])
+            .arg("--auth-root-authentication-method=normal")
+            .args(INNODB)),
+        (Engine::Sqlite, _) => panic!("SQLite has no server"),
+    };
 }

@@ -1,0 +1,102 @@
+//! How long a running MCP server takes to answer, as its client sees it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{ChildStdin, ChildStdout, Stdio};
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use tablekeep_tests::workspace::DB;
+
+use crate::Bench;
+use crate::data::{AREAS, SUBJECTS, table_name};
+use crate::report::{Row, count, time};
+use crate::timing::percentile;
+
+const CALLS: usize = 300;
+
+/// Speaks in plain lines, so that a client library's time is no part of the figures.
+struct Client {
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    sent: u32,
+}
+
+impl Client {
+    fn send(&mut self, message: &Value) {
+        self.input.write_all(format!("{message}\n").as_bytes()).unwrap();
+    }
+
+    /// The seconds until an answer, which must hold `expected`.
+    fn ask(&mut self, method: &str, params: &Value, expected: &str) -> f64 {
+        self.sent += 1;
+        let (request, mut line) =
+            (json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params}), String::new());
+        let started = Instant::now();
+        self.send(&request);
+        self.output.read_line(&mut line).unwrap();
+        let seconds = started.elapsed().as_secs_f64();
+        let result = &serde_json::from_str::<Value>(&line).unwrap()["result"];
+        assert!(result["isError"] != true && result.to_string().contains(expected), "{request}: {line}");
+        seconds
+    }
+}
+
+fn area_and_subject(number: u32) -> String {
+    format!("{} {}", AREAS[number as usize % AREAS.len()], SUBJECTS[number as usize % SUBJECTS.len()])
+}
+
+fn term(number: u32) -> String {
+    format!("{} rate {number}", area_and_subject(number))
+}
+
+impl Bench {
+    pub fn mcp(&self) {
+        let database = self.crowded(5);
+        let (workspace, tables) = (database.analyzed(), database.recipe.tables.len() as u32);
+        let terms = (0..tables)
+            .map(|at| format!("{},The settled share of the amount in {}.\n", term(at), table_name(at)));
+        std::fs::write(
+            workspace.scratch("terms.csv"),
+            format!("term,definition\n{}", terms.collect::<String>()),
+        )
+        .unwrap();
+        workspace.ok(&["glossary", "import", "terms.csv", "--approve"]);
+
+        let mut server =
+            workspace.command(&["mcp"]).stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
+        let (input, output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
+        let mut client = Client { input, output, sent: 0 };
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}});
+        client.ask("initialize", &hello, "capabilities");
+        client.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        let mut random = fastrand::Rng::with_seed(1);
+        for tool in ["search_tables", "get_table_card", "lookup_terms"] {
+            let mut call = || {
+                let at = random.u32(..tables);
+                let question = format!("What was the {} by region last month?", term(at));
+                let (arguments, expected) = match tool {
+                    "search_tables" => (
+                        json!({"connection": DB, "question": question}),
+                        area_and_subject(at).replace(' ', "_"),
+                    ),
+                    "get_table_card" => {
+                        (json!({"connection": DB, "table": table_name(at)}), "status_code".into())
+                    }
+                    _ => (json!({"question": question}), term(at)),
+                };
+                client.ask("tools/call", &json!({"name": tool, "arguments": arguments}), &expected)
+            };
+            let (first, times) = (call(), (0..CALLS).map(|_| call()).collect::<Vec<_>>());
+            let [median, slow] = [0.5, 0.95].map(|share| percentile(times.iter().copied(), share));
+            let row = Row {
+                work: format!("MCP `{tool}`, {} tables and terms, 95% of calls", count(tables)),
+                ours: time(slow),
+                result: format!("median {}, first call {}", time(median), time(first)),
+                ..Row::default()
+            };
+            row.target("≤ 10 ms", slow <= 0.01).print();
+        }
+        drop(client);
+        server.wait().unwrap();
+    }
+}
