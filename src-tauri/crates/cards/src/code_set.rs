@@ -1,7 +1,8 @@
 //! Code sets, from the distinct values that were read.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashMapExt};
 use tablekeep_domain::{Code, CodeOrigin, CodeSet, ListedColumn, TypeFamily};
 use tablekeep_sources::{Cells, SetRead};
 

@@ -24,30 +24,35 @@ pub struct Sample {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cells {
     text: String,
-    spans: Vec<Option<(usize, usize)>>,
+    /// Where each cell ends in the text, with `NULL` added for a null.
+    ends: Vec<usize>,
 }
+
+/// No string is long enough to need this bit.
+const NULL: usize = 1 << (usize::BITS - 1);
 
 impl Cells {
     pub fn push(&mut self, cell: Option<&str>) {
-        let start = self.text.len();
         self.text.push_str(cell.unwrap_or_default());
-        self.spans.push(cell.map(|_| (start, self.text.len())));
+        self.ends.push(self.text.len() | if cell.is_some() { 0 } else { NULL });
     }
 
     pub fn len(&self) -> usize {
-        self.spans.len()
+        self.ends.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.spans.is_empty()
+        self.ends.is_empty()
     }
 
+    #[inline]
     pub(crate) fn get(&self, at: usize) -> Option<&str> {
-        self.spans[at].map(|(start, end)| &self.text[start..end])
+        let (start, end) = (at.checked_sub(1).map_or(0, |before| self.ends[before] & !NULL), self.ends[at]);
+        (end & NULL == 0).then(|| &self.text[start..end])
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Option<&str>> + Clone {
-        self.spans.iter().map(|span| span.map(|(start, end)| &self.text[start..end]))
+        (0..self.len()).map(|at| self.get(at))
     }
 }
 

@@ -1,6 +1,6 @@
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
+use foldhash::{HashMap, HashMapExt};
 use tablekeep_sources::Cells;
 
 use super::{Sensitive, sensitive};

@@ -120,6 +120,10 @@ impl Backend for Postgres {
         }
     }
 
+    fn cell(column: &ListedColumn) -> String {
+        if types::prints_short(column) { Self::ENGINE.quote(&column.name) } else { Self::text(column) }
+    }
+
     fn group_key(column: &ListedColumn) -> String {
         let name = Self::ENGINE.quote(&column.name);
         match column.family {

@@ -56,6 +56,27 @@ pub(super) fn family(name: &str, category: &str) -> TypeFamily {
     }
 }
 
+/// Whether a value is sent as its cast to text would be, and never needs cutting.
+pub(super) fn prints_short(column: &ListedColumn) -> bool {
+    let size = |name| column.data_type.strip_prefix(name)?.strip_suffix(')');
+    let at_most = |digits: &str, most| digits.parse().is_ok_and(|size: usize| size <= most);
+    match column.family {
+        TypeFamily::Integer
+        | TypeFamily::Date
+        | TypeFamily::Time
+        | TypeFamily::Timestamp
+        | TypeFamily::Uuid => true,
+        TypeFamily::Text => {
+            size("character varying(").is_some_and(|length| at_most(length, crate::CELL_CHARS))
+        }
+        TypeFamily::Number => {
+            matches!(column.data_type.as_str(), "real" | "double precision")
+                || size("numeric(").is_some_and(|sizes| sizes.split(',').all(|size| at_most(size, 100)))
+        }
+        _ => false,
+    }
+}
+
 /// From the driver's name for a result column's type.
 pub(crate) fn cell_kind(name: &str) -> CellKind {
     match name {

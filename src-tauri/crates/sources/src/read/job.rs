@@ -37,7 +37,11 @@ pub(crate) struct Grid {
 
 impl Grid {
     pub fn push_cell(&mut self, cell: Option<&[u8]>) {
-        self.cells.push(cell.map(String::from_utf8_lossy).as_deref());
+        // The strict check is several times faster, and nearly always passes.
+        match cell.map(str::from_utf8).transpose() {
+            Ok(text) => self.cells.push(text),
+            Err(_) => self.cells.push(cell.map(String::from_utf8_lossy).as_deref()),
+        }
     }
 
     pub fn end_row(&mut self) {

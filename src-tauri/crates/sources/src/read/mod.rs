@@ -44,6 +44,11 @@ pub(crate) trait Backend: Send + Sync + Sized {
     /// An expression for a column's text, cut to `CELL_CHARS`.
     fn text(column: &ListedColumn) -> String;
 
+    /// An expression that arrives as the same text, though it need not be text on the server.
+    fn cell(column: &ListedColumn) -> String {
+        Self::text(column)
+    }
+
     /// An expression that groups a column by its bytes, and from which `text` can be selected.
     fn group_key(column: &ListedColumn) -> String {
         Self::text(column)

@@ -35,7 +35,7 @@ pub(super) async fn sample<B: Backend>(
 }
 
 fn select<B: Backend>(table: &ListedTable, from: &str) -> String {
-    format!("SELECT {} FROM {from}", comma_separated(table.columns.iter().map(B::text)))
+    format!("SELECT {} FROM {from}", comma_separated(table.columns.iter().map(B::cell)))
 }
 
 async fn finish<B: Backend>(

@@ -1,5 +1,4 @@
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use tablekeep_domain::{Error, ListedColumn, Result, TableName};
 
 use crate::{SetRead, ValuesRead, ValuesRequest};
