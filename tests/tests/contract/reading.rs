@@ -164,3 +164,30 @@ async fn sqlite_special_tables_and_logs() {
     std::fs::rename(other.path(), db.path()).unwrap();
     assert_eq!(names(&source).await, ["replaced"]);
 }
+
+#[tokio::test]
+async fn postgres_gives_a_value_the_same_text_in_a_sample_and_in_a_set() {
+    let values = [
+        "-7::int8",
+        "1.50::numeric(9,2)",
+        "1e300::numeric",
+        "0.1::real",
+        "'-0'::float8",
+        "'a '::varchar(9)",
+        "repeat('가', 300)::varchar(300)",
+        "'a'::char(4)",
+        "true",
+        "'2026-03-01'::date",
+        "'10:00+09'::timetz",
+        "'2026-03-01 10:00:00.5+09'::timestamptz",
+        "gen_random_uuid()",
+    ];
+    let names: Vec<_> = (0..values.len()).map(|at| format!("c{at}")).collect();
+    let create = format!("CREATE TABLE t ({}) AS SELECT {}", names.join(", "), values.join(", "));
+    let (_db, source) = database(Engine::Postgres, &create);
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let read = crate::support::values(&source, "t", &names).await.unwrap();
+    for (at, cells) in sample(&source, "t", 9).await.unwrap().columns.iter().enumerate() {
+        assert_eq!(cells.iter().next().unwrap(), counts(&read, at).into_keys().next(), "{}", values[at]);
+    }
+}

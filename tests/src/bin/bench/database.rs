@@ -96,7 +96,10 @@ impl Servers {
 
     pub fn versions(&self) -> Vec<String> {
         let version = |server: &Arc<Server>| server.session().query("SELECT version()").remove(0).remove(0);
-        let short = |text: String| text.split(['(', ',']).next().unwrap_or_default().trim().to_owned();
+        let short = |text: String| match text.split_once("-MariaDB") {
+            Some((number, _)) => format!("MariaDB {number}"),
+            None => text.split(' ').take(2).collect::<Vec<_>>().join(" "),
+        };
         self.started().filter_map(version).map(short).collect()
     }
 }

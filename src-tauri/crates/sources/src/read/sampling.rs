@@ -21,7 +21,9 @@ pub(super) async fn sample<B: Backend>(
                 if *estimate <= rows * ESTIMATE_ERROR || table.kind == TableKind::View =>
             {
                 let head = format!("{} LIMIT {}", B::ENGINE.quote_table(&table.name), rows + 1);
-                let weight = if table.kind == TableKind::View { Job::HEAVY } else { rows * 8 };
+                // By cells, so that wide tables are spread over the connections.
+                let cells = rows * table.columns.len() as u64;
+                let weight = if table.kind == TableKind::View { Job::HEAVY } else { cells * 4 / 5 };
                 vec![Job::new(select::<B>(table, &head), weight)]
             }
             _ => Vec::new(),
