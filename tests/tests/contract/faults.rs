@@ -23,7 +23,8 @@ async fn an_outage_is_an_error_and_then_over(engine: Engine) {
         server.restart();
         assert_eq!(names(&source).await, ["t"]);
         server.kill();
-        let reads = source.read_values(&vec![request(&listed, &["x"]); 500]).await;
+        let reads = source.read_values(&vec![request(&listed, &["x"]); 4500]).await;
+        assert_eq!(reads.len(), 4500);
         assert!(
             reads.iter().all(|read| read.as_ref().is_err_and(|error| error.code == ErrorCode::Unreachable))
         );

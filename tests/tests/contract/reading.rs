@@ -191,3 +191,14 @@ async fn postgres_gives_a_value_the_same_text_in_a_sample_and_in_a_set() {
         assert_eq!(cells.iter().next().unwrap(), counts(&read, at).into_keys().next(), "{}", values[at]);
     }
 }
+
+#[tokio::test]
+async fn thousands_of_tables_are_answered_in_order() {
+    let (_db, source) = database(Engine::Sqlite, "CREATE TABLE a AS SELECT 1 AS x; CREATE TABLE b (x int)");
+    let tables = source.list().await.unwrap().tables;
+    let is_empty = |at: usize| at.is_multiple_of(7);
+    let requests: Vec<_> = (0..4500).map(|at| request(&tables[usize::from(is_empty(at))], &["x"])).collect();
+    let reads = source.read_values(&requests).await;
+    let empty: Vec<_> = reads.into_iter().map(|read| read.unwrap().scanned_rows == Some(0)).collect();
+    assert_eq!(empty, (0..4500).map(is_empty).collect::<Vec<_>>());
+}

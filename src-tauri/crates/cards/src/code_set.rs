@@ -1,8 +1,8 @@
 //! Code sets, from the distinct values that were read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::fast::RandomState;
 use tablekeep_domain::{Code, CodeOrigin, CodeSet, ListedColumn, TypeFamily};
 use tablekeep_sources::{Cells, SetRead};
 
@@ -11,7 +11,7 @@ use crate::values::screen_value;
 /// What the source would answer for these columns, if the sample were the whole table.
 pub fn count_sample(columns: &[&Cells], limit: usize) -> SetRead {
     let mut cells: Vec<_> = columns.iter().map(|column| column.iter()).collect();
-    let mut counts: HashMap<Vec<Option<&str>>, u64> = HashMap::new();
+    let mut counts: HashMap<Vec<Option<&str>>, u64, RandomState> = HashMap::default();
     let mut row = Vec::new();
     for _ in 0..columns.first().map_or(0, |column| column.len()) {
         row.clear();

@@ -1,6 +1,7 @@
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::fast::RandomState;
 use tablekeep_sources::Cells;
 
 use super::{Sensitive, sensitive};
@@ -19,7 +20,8 @@ pub struct Profile<'a> {
 
 impl<'a> Profile<'a> {
     pub fn of(cells: &'a Cells) -> Self {
-        let mut places: HashMap<&str, usize> = HashMap::with_capacity(cells.len());
+        let mut places: HashMap<&str, usize, _> =
+            HashMap::with_capacity_and_hasher(cells.len(), RandomState::default());
         let mut profile = Self::default();
         for value in cells.iter().flatten() {
             let place = *places.entry(value).or_insert_with(|| {

@@ -12,13 +12,16 @@ pub(crate) use details::Details;
 pub(crate) use job::{Grid, Job, Row, comma_separated};
 pub(crate) use slices::{Portion, key_slices};
 use tablekeep_domain::{
-    Engine, Error, ListedColumn, ListedTable, Listing, Result, ServerInfo, TableDetails, TableName,
+    Engine, Error, ErrorCode, ListedColumn, ListedTable, Listing, Result, ServerInfo, TableDetails, TableName,
 };
 pub(crate) use tally::Tally;
 use tokio_util::sync::CancellationToken;
 pub(crate) use values::scan_grouped;
 
 use crate::{Query, QueryResult, Sampled, Source, ValuesRead, ValuesRequest};
+
+/// How many tables' statements and raw answers are held at once while their values are read.
+const TABLES_IN_MEMORY: usize = 2_000;
 
 /// How much of a table may be read, with its estimated rows.
 #[derive(Clone, Debug)]
@@ -142,8 +145,18 @@ impl<B: Backend> Source for Reader<B> {
     }
 
     async fn read_values(&self, requests: &[ValuesRequest<'_>]) -> Vec<Result<ValuesRead>> {
-        let tables: Vec<_> = requests.iter().map(|request| request.table).collect();
-        values::read(&self.0, requests, self.access(&tables).await).await
+        let mut answers = Vec::with_capacity(requests.len());
+        for batch in requests.chunks(TABLES_IN_MEMORY) {
+            let tables: Vec<_> = batch.iter().map(|request| request.table).collect();
+            answers.extend(values::read(&self.0, batch, self.access(&tables).await).await);
+            if let Some(Err(error)) = answers.last()
+                && error.code == ErrorCode::Unreachable
+            {
+                answers.resize(requests.len(), Err(error.clone()));
+                break;
+            }
+        }
+        answers
     }
 
     async fn run_query(&self, query: &Query, cancel: &CancellationToken) -> Result<QueryResult> {
@@ -169,7 +182,7 @@ pub(crate) async fn each_until_lost<T, F: Future<Output = Result<T>>>(reads: Vec
                 return Err(error.clone());
             }
             read.await.inspect_err(|error| {
-                if error.code == tablekeep_domain::ErrorCode::Unreachable {
+                if error.code == ErrorCode::Unreachable {
                     lost.get_or_init(|| error.clone());
                 }
             })

@@ -1,4 +1,6 @@
-use foldhash::HashMap;
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
 use tablekeep_domain::{Error, ListedColumn, Result, TableName};
 
 use crate::{SetRead, ValuesRead, ValuesRequest};
@@ -19,7 +21,7 @@ pub(crate) struct SetTally {
     pub columns: Vec<usize>,
     pub limit: usize,
     /// Keyed by the cells joined into one buffer, so that counting a known value allocates nothing.
-    positions: HashMap<Vec<u8>, usize>,
+    positions: HashMap<Vec<u8>, usize, RandomState>,
     key: Vec<u8>,
     read: SetRead,
 }
