@@ -12,10 +12,13 @@ fn an_analyst_gets_what_their_login_reads_and_confirms_a_new_address() {
         "CREATE USER {user}; GRANT SELECT ON items TO {user}; GRANT SELECT (id, amt) ON orders TO {user}"
     ));
     add_role(&admin, "all", "*");
-    let analyst = follower(&publish_file(&admin, "all"));
+    let file = publish_file(&admin, "all");
+    let analyst = follower(&file);
     let published = || analyst.json(&["connection", "list"])[0]["published"].clone();
     assert!(published()["confirmed"].is_null());
+    assert!(analyst.fails(&["tool", "sql", DB, "SELECT id FROM items"]).contains("no login"));
     analyst.ok(&["login", DB, "--user", &user]);
+    analyst.ok(&["tool", "sql", DB, "SELECT id FROM items"]);
     assert_eq!(usable(&analyst), ["items", "orders"]);
     assert!(!analyst.ok(&["card", DB, "orders"]).contains("STATUS_CODE"));
 
@@ -27,6 +30,11 @@ fn an_analyst_gets_what_their_login_reads_and_confirms_a_new_address() {
     admin.ok(&["connection", "edit", DB, "--tls", "disable"]);
     assert!(analyst.fails(&["connection", "edit", DB]).contains("has changed"));
     assert!(analyst.fails(&["login", DB]).contains("sslmode=disable"));
+    assert!(analyst.fails(&["tool", "sql", DB, "SELECT id FROM items"]).contains("has changed"));
+    let newcomer = follower(&file);
+    assert!(newcomer.fails(&["login", DB, "--user", &user]).contains("sslmode=disable"));
+    let own = newcomer.json(&["login", DB, &source.url()]);
+    assert!(own["address"]["tls"]["mode"].is_null(), "{own}");
     analyst.ok(&["login", DB, "--yes"]);
     assert_eq!(published()["confirmed"], published()["address"]);
 }

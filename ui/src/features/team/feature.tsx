@@ -44,8 +44,10 @@ function LoginNotice({ connection: { published, enabled, unverified } }: Databas
       </Notice>
     );
   }
-  if (JSON.stringify(published.confirmed) === JSON.stringify(published.address))
-    return <ErrorNotice error={unverified} />;
+  if (JSON.stringify(published.confirmed) === JSON.stringify(published.address)) {
+    if (unverified?.code !== "unreachable") return <ErrorNotice error={unverified} />;
+    return <Notice>This source is out of reach. Its cards work, and queries need it back.</Notice>;
+  }
   return (
     <Notice tone="warning" title="This source's address has changed.">
       Your login is not sent there until you confirm it under Your login.

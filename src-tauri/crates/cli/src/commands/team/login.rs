@@ -1,5 +1,6 @@
 use clap::Args;
-use tablekeep_core::{Result, describe_address};
+use tablekeep_core::{ConnectionForm, Result, describe_address};
+use tablekeep_domain::TlsMode;
 
 use crate::commands::connection::ConnectionFlags;
 use crate::terminal::confirm;
@@ -14,7 +15,7 @@ pub(crate) struct Login {
     /// Your account on the source
     #[arg(long)]
     user: Option<String>,
-    /// Accept a changed address without being asked
+    /// Accept a changed address, a tunnel or less than verified TLS without being asked
     #[arg(long)]
     yes: bool,
     #[command(flatten)]
@@ -26,11 +27,12 @@ impl Login {
         let (connection, mut form) = (app.connection(&self.name)?, app.login_form(&self.name)?);
         form.address.user = self.user.unwrap_or(form.address.user);
         let logged_in = connection.published.as_ref().is_some_and(|source| source.confirmed.is_some());
+        let lax = form.address.tls.mode.is_some_and(|mode| mode != TlsMode::VerifyFull)
+            || form.address.ssh.is_some();
         if let Some(url) = &self.url {
-            form = form.moved_to(url)?;
-        } else if logged_in && connection.require_login().is_err() && !self.yes {
-            let [old, new] = [&connection.settings.address, &form.address].map(describe_address);
-            confirm(&format!("Your login for {old} will be sent to {new}."))?;
+            form = ConnectionForm::from_settings(connection.settings).moved_to(url)?;
+        } else if (logged_in || lax) && connection.require_login().is_err() && !self.yes {
+            confirm(&format!("Your login will be sent to {}.", describe_address(&form.address)))?;
         }
         let row = out.busy("Connecting", app.set_login(&self.name, self.flags.apply(form)?)).await?;
         out.show(&row, || format!("Logged in to {}.", describe_address(&row.connection.settings.address)))

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use tablekeep_cards::LinkFacts;
 use tablekeep_domain::{
-    Connection, ConnectionSettings, Error, ErrorCode, PublishedSource, Result, SecretPlace, TableRecord,
-    Watch,
+    Address, Connection, ConnectionSettings, Error, ErrorCode, PublishedSource, Result, SecretPlace,
+    TableRecord, Tls, Watch,
 };
 use tablekeep_store::{Db, HistoryEntry, Organization, StoredSummary};
 
@@ -187,15 +187,17 @@ fn write_update(db: &Tx<'_>, update: &Update, tables: Vec<PublishedTable>) -> Re
 /// The analyst's own address and secrets are never touched, whatever is published.
 fn write_connection(db: &Tx<'_>, published: PublishedConnection) -> Result<()> {
     let (address, options) = (published.address.without_login(), published.options);
+    // A published TLS mode or tunnel is only an offer, so no later edit of the connection can inherit it.
+    let plain = Address { tls: Tls::default(), ssh: None, ..address.clone() };
     let (id, confirmed) = match db.connection_named(&published.name)? {
         Some(Connection { id, settings, published, .. }) => {
             let confirmed = published.and_then(|source| source.confirmed);
-            let address = if confirmed.is_some() { settings.address.clone() } else { address.clone() };
+            let address = if confirmed.is_some() { settings.address.clone() } else { plain };
             db.put_connection_settings(id, &ConnectionSettings { address, options, ..settings })?;
             (id, confirmed)
         }
         None => {
-            let (address, password, ssh_secret) = (address.clone(), SecretPlace::None, SecretPlace::None);
+            let (address, password, ssh_secret) = (plain, SecretPlace::None, SecretPlace::None);
             let settings = ConnectionSettings { address, options, password, ssh_secret };
             (db.insert_connection(&published.name, &settings)?, None)
         }
