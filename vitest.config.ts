@@ -1,5 +1,7 @@
 import { defineConfig } from "vitest/config";
 
+const patient = { poll: { timeout: 60_000, interval: 100 } };
+
 export default defineConfig({
   test: {
     projects: [
@@ -12,9 +14,10 @@ export default defineConfig({
           fileParallelism: false,
           testTimeout: 240_000,
           hookTimeout: 120_000,
-          expect: { poll: { timeout: 60_000, interval: 100 } },
+          expect: patient,
         },
       },
+      { test: { name: "bench", include: ["tests/e2e/*.bench.ts"], testTimeout: 900_000, expect: patient } },
     ],
   },
 });

@@ -1,31 +1,17 @@
 import { Key } from "selenium-webdriver";
 import { expect, test } from "vitest";
 import { type Reply, startModelServer } from "./modelServer";
-import { temporaryFolder } from "./processes";
-import { type AppWindow, openWindow, tablekeep } from "./window";
+import { type AppWindow, openShop, setModel, tablekeep } from "./window";
 
 const BY_CHANNEL =
   "SELECT CHNL_CD, round(sum(AMT), 2) AS revenue FROM ORDERS WHERE STATUS_CODE <> 'C' GROUP BY 1";
 const BY_MONTH = "SELECT substr(ORD_DT, 1, 6) AS month, round(sum(AMT), 2) AS revenue FROM ORDERS GROUP BY 1";
 const query = (sql: string): Reply => ({ tool: "run_sql", args: { sql } });
 
-async function openShop() {
-  const home = temporaryFolder();
-  await tablekeep(home, "demo");
-  return openWindow(home);
-}
-
 /** Once the replies run out, the model keeps the question waiting. */
 async function addModel(window: AppWindow, replies: Reply[]) {
   const model = await startModelServer(() => replies.shift() ?? new Promise<Reply>(() => {}));
-  await tablekeep(
-    window.home,
-    "model",
-    "set",
-    "--provider=openai",
-    "--name=scripted",
-    `--base-url=${model.url}`,
-  );
+  await setModel(window.home, model.url);
   return model;
 }
 
@@ -98,7 +84,8 @@ test("what someone states becomes a personal candidate or a note", async () => {
   await window.sees("Added to your personal review list: big order");
 
   await window.click("Review it");
-  await window.sees("A big order is 500 or more");
+  await window.sees("A big order is 500 or more", "blockquote");
+  await window.review("personal-review");
   expect(JSON.parse(await tablekeep(window.home, "review", "list", "--json"))).toEqual([]);
   expect(await tablekeep(window.home, "review", "list", "--personal")).toContain("big order");
 

@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Key } from "selenium-webdriver";
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { startModelServer } from "./modelServer";
 import { startPostgres } from "./postgres";
 import { temporaryFolder } from "./processes";
-import { openWindow, tablekeep } from "./window";
+import { openShop, openWindow, setModel, tablekeep } from "./window";
 
 test("a candidate is edited and approved, and loads for a question", async () => {
   const database = await startPostgres();
@@ -13,7 +13,7 @@ test("a candidate is edited and approved, and loads for a question", async () =>
   const quote = "Net revenue is sales less returns.";
   const found = { terms: [{ term: "net revenue", definition: "Sales less returns.", quote }] };
   const model = await startModelServer((request) =>
-    request.response_format ? JSON.stringify(found) : "We agreed on net revenue.",
+    request.response_format ? JSON.stringify(found) : "# Decisions\n\nWe agreed on **net revenue**.",
   );
   const [home, folder] = [temporaryFolder(), temporaryFolder()];
   writeFileSync(join(folder, "policy.md"), `# Finance\n\n${quote}\n`);
@@ -21,17 +21,7 @@ test("a candidate is edited and approved, and loads for a question", async () =>
   writeFileSync(join(folder, "meeting.srt"), "1\n00:00:01,000 --> 00:00:02,000\nNet avenue is up.\n");
   await tablekeep(home, "connection", "add", "erp", database.url);
   await tablekeep(home, "analyze", "erp", "--all");
-  await tablekeep(
-    home,
-    "model",
-    "set",
-    "--provider",
-    "openai",
-    "--name",
-    "scripted",
-    "--base-url",
-    model.url,
-  );
+  await setModel(home, model.url);
   const window = await openWindow(home);
 
   await window.click("Glossary");
@@ -89,7 +79,7 @@ test("a candidate is edited and approved, and loads for a question", async () =>
   await window.type("File", join(folder, "meeting.srt"));
   await window.sees("“net avenue” → net revenue");
   await window.click("Write minutes");
-  await window.sees("We agreed on net revenue.");
+  await window.sees("net revenue", ".markdown strong");
   await window.review("minutes");
 
   await window.click("erp");
@@ -97,4 +87,68 @@ test("a candidate is edited and approved, and loads for a question", async () =>
   await window.click("public.orders");
   await window.sees("The change affects net revenue.");
   await window.review("terms-of-table");
+});
+
+test("an entry is added, edited and deleted", async () => {
+  const window = await openShop();
+  await window.click("Glossary");
+  await window.click("New term");
+  await window.sees("New term", "h2");
+  await window.press("takings", Key.TAB, "Orders that were paid.");
+  await window.click("Save term");
+  await window.sees("takings Orders that were paid.", ".pick-list");
+
+  await window.click("New term");
+  await window.sees("New term", "h2");
+  await window.type("Term", "Takings");
+  await window.type("Definition", "A second meaning.");
+  await window.click("Save term");
+  await window.sees("takings", "[role=alert]");
+  await window.review("term-refused");
+  await window.click("Discard changes");
+
+  await window.click("takings");
+  await window.type("Definition", "Orders that were not cancelled.");
+  await window.type("Synonyms", "turnover\n");
+  await window.click("Save term");
+  await window.sees("not cancelled", ".pick-list");
+  expect(await tablekeep(window.home, "glossary", "match", "our turnover")).toContain("not cancelled");
+
+  await window.click("Delete");
+  await window.review("term-delete");
+  await window.click("Delete term");
+  await window.sees("No terms yet");
+  await window.click("Audit log");
+  await window.sees("Deleted takings", ".audit-row");
+  await window.sees("Edited takings", ".audit-row");
+});
+
+test("approving all leaves a clash, which is then merged", async () => {
+  const window = await openShop();
+  const file = join(temporaryFolder(), "terms.csv");
+  const rows = [
+    "term,definition,synonyms",
+    "churn,Customers who left.,",
+    "basket,One order.,",
+    "turnover,Money in.,takings",
+  ];
+  writeFileSync(file, rows.join("\n"));
+  await tablekeep(window.home, "glossary", "add", "takings", "--definition=Orders that were paid.");
+  await tablekeep(window.home, "glossary", "import", file);
+  await window.click("Review");
+  await window.click("Approve all 3");
+  await window.sees("Approved 2 candidates. 1 clash stays on the list.");
+  await window.sees("already names the entry “takings”");
+  await window.review("review-clash");
+  await window.click("Merge as synonym");
+  await window.sees("Nothing to review");
+  expect(await tablekeep(window.home, "glossary", "match", "our turnover")).toContain(
+    "Orders that were paid.",
+  );
+
+  await window.click("Glossary");
+  await window.sees("3 terms");
+  await window.pressWithControl("f");
+  await window.press("s", Key.ARROW_DOWN, Key.ARROW_DOWN);
+  await window.sees("churn", ".term-editor h2");
 });

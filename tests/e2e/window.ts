@@ -9,16 +9,32 @@ import { end, freePort, temporaryFolder } from "./processes";
 
 const PATIENCE = { timeout: 60_000, interval: 100 };
 
+const BINARIES = process.env.TABLEKEEP_BINARIES ?? join(process.env.CARGO_TARGET_DIR ?? "target", "debug");
+
 /** A program that `cargo build` made. */
-export const built = (name: string) => resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug", name);
+export const built = (name: string) => resolve(BINARIES, name);
 
 /** Runs the `tablekeep` command on a workspace, and gives its output. */
 export async function tablekeep(home: string, ...args: string[]): Promise<string> {
   return (await promisify(execFile)(built("tablekeep"), ["--home", home, ...args])).stdout;
 }
 
+export async function setModel(home: string, url: string) {
+  await tablekeep(home, "model", "set", "--provider=openai", "--name=scripted", `--base-url=${url}`);
+}
+
+/** Opens the window on a new workspace that holds the sample shop. */
+export async function openShop(): Promise<AppWindow> {
+  const home = temporaryFolder();
+  await tablekeep(home, "demo");
+  return openWindow(home);
+}
+
 /** Opens the real window for one test, on a new workspace unless it is given one. */
-export async function openWindow(home = temporaryFolder()): Promise<AppWindow> {
+export async function openWindow(
+  home = temporaryFolder(),
+  program: { binary: string; args?: string[] } = { binary: built("tablekeep-desktop") },
+): Promise<AppWindow> {
   if (!process.env.TABLEKEEP_TEST_SESSION)
     throw new Error("Run this under scripts/session, which has a keyring of its own.");
   const port = await freePort();
@@ -29,7 +45,7 @@ export async function openWindow(home = temporaryFolder()): Promise<AppWindow> {
   await vi.waitFor(() => fetch(`${url}/status`), PATIENCE);
   const capabilities = {
     browserName: "wry",
-    "webkitgtk:browserOptions": { binary: built("tablekeep-desktop") },
+    "webkitgtk:browserOptions": program,
   };
   const driver = await new Builder().usingServer(url).withCapabilities(capabilities).build();
   const window = new AppWindow(driver, home);
@@ -37,7 +53,7 @@ export async function openWindow(home = temporaryFolder()): Promise<AppWindow> {
     try {
       if (task.result?.state === "fail") await window.screenshot("failure");
     } finally {
-      await driver.quit();
+      await window.close();
     }
   });
   return window;
@@ -57,6 +73,13 @@ export class AppWindow {
     readonly driver: WebDriver,
     readonly home: string,
   ) {}
+
+  private closed?: Promise<void>;
+
+  close(): Promise<void> {
+    this.closed ??= this.driver.quit();
+    return this.closed;
+  }
 
   private async control(name: string, selector: string) {
     const found = await this.driver.executeScript<ReturnType<WebDriver["findElement"]> | null>(

@@ -1,13 +1,10 @@
 import { test } from "vitest";
-import { temporaryFolder } from "./processes";
-import { openWindow, tablekeep } from "./window";
+import { openShop } from "./window";
 
 test("Settings tries each part of the setup", async () => {
-  const home = temporaryFolder();
-  await tablekeep(home, "demo");
-  const window = await openWindow(home);
+  const window = await openShop();
   await window.click("Settings");
-  await window.sees(home);
+  await window.sees(window.home);
   await window.click("Check my setup");
   await window.sees("OK Keyring", ".diagnoses");
   await window.sees("OK Connection shop", ".diagnoses");

@@ -103,6 +103,11 @@ export function DataGrid<Row>({ label, rows, rowKey, columns, openKey, onOpen, t
   }
 
   const inSight = virtual.getVirtualItems();
+  const hasRows = inSight.length > 0;
+  // The window's benchmark reads this mark.
+  useEffect(() => {
+    if (hasRows) requestAnimationFrame(() => setTimeout(() => performance.mark(`${label} painted`)));
+  }, [hasRows, label]);
   const gridTemplateColumns = `${ticks ? "28px " : ""}${columns.map((column) => column.width).join(" ")}`;
   return (
     <div

@@ -1,9 +1,11 @@
 import * as RadixTabs from "@radix-ui/react-tabs";
 import { Check, Copy } from "lucide-react";
-import { type ReactNode, Suspense, useId, useState } from "react";
+import { type KeyboardEvent, type ReactNode, Suspense, useId, useRef, useState } from "react";
 import { IconButton } from "./Button";
+import { isComposing } from "./keys";
 import { Loading } from "./Notice";
 import { toastError } from "./toast";
+import { useShortcut } from "./useShortcut";
 import "./layout.css";
 
 /** A screen's header, above children that fill the rest. */
@@ -27,8 +29,22 @@ export function Screen(props: {
   );
 }
 
+/** Ctrl/Cmd-F goes to its search box, and the down arrow from there to the list below. */
 export function Toolbar({ children }: { children: ReactNode }) {
-  return <div className="toolbar row">{children}</div>;
+  const bar = useRef<HTMLDivElement>(null);
+  const search = () => bar.current?.querySelector<HTMLInputElement>(".search-box input");
+  useShortcut("f", () => search()?.select());
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "ArrowDown" || event.target !== search() || isComposing(event.nativeEvent)) return;
+    event.preventDefault();
+    bar.current?.parentElement?.querySelector<HTMLElement>(".scroll[tabindex]")?.focus();
+  }
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the keys of the search box inside
+    <div ref={bar} className="toolbar row" onKeyDown={onKeyDown}>
+      {children}
+    </div>
+  );
 }
 
 interface SectionProps {
@@ -121,18 +137,24 @@ export function Scroller({
   );
 }
 
+export function CopyButton({ text }: { text: string }) {
+  const [copied, setCopied] = useState<string>();
+  return (
+    <IconButton
+      label={copied === text ? "Copied" : "Copy"}
+      icon={copied === text ? Check : Copy}
+      onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(text), toastError)}
+      onBlur={() => setCopied(undefined)}
+    />
+  );
+}
+
 /** Text exactly as it is, with a button that copies it. */
 export function CodeBlock({ text }: { text: string }) {
-  const [copied, setCopied] = useState<string>();
   return (
     <div className="code-block">
       <pre className="prose grow">{text}</pre>
-      <IconButton
-        label={copied === text ? "Copied" : "Copy"}
-        icon={copied === text ? Check : Copy}
-        onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(text), toastError)}
-        onBlur={() => setCopied(undefined)}
-      />
+      <CopyButton text={text} />
     </div>
   );
 }

@@ -4,7 +4,7 @@ import { useEffect } from "react";
 import { type ConversationRow, call, queryClient, type TableName, type Turn } from "@/api";
 import { navigate, openTable } from "@/app/route";
 import { Badge, Button, CodeBlock, counted, ErrorNotice, Notice, qualified, Section, tableKey } from "@/kit";
-import { Markdown } from "./Markdown";
+import { Markdown } from "@/kit/Markdown";
 import { QueryView } from "./QueryView";
 
 const POLL_MS = 80;

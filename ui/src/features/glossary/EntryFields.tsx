@@ -11,11 +11,18 @@ interface Props<Value> {
   onChange: (value: Value) => void;
 }
 
-export function EntryFields({ value, onChange }: Props<GlossaryEntry>) {
+export function EntryFields({ value, onChange, autoFocus }: Props<GlossaryEntry> & { autoFocus?: boolean }) {
   const set = (change: Partial<GlossaryEntry>) => onChange({ ...value, ...change });
   return (
     <>
-      <TextField label="Term" name="term" required value={value.term} onChange={(term) => set({ term })} />
+      <TextField
+        label="Term"
+        name="term"
+        required
+        autoFocus={autoFocus}
+        value={value.term}
+        onChange={(term) => set({ term })}
+      />
       <TextArea label="Definition" value={value.definition} onChange={(definition) => set({ definition })} />
       <Links value={value.links} onChange={(links) => set({ links })} />
       <Formula

@@ -60,11 +60,11 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
           </Notice>
         )}
         <fieldset className="stack" disabled={readOnly}>
-          <EntryFields value={entry} onChange={(entry) => keep({ before, entry })} />
+          <EntryFields autoFocus={!row} value={entry} onChange={(entry) => keep({ before, entry })} />
         </fieldset>
         <ErrorNotice error={draft && (add.error ?? edit.error)} />
         {!readOnly && (
-          <div className="row">
+          <div className="term-actions row wrap">
             <Button type="submit" variant="primary" disabled={!draft} busy={add.isPending || edit.isPending}>
               Save term
             </Button>
@@ -73,7 +73,9 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
             {row && (
               <Button
                 icon={Trash}
-                onClick={() => showDialog((close) => <Remove row={row} onClose={close} />)}
+                onClick={() =>
+                  showDialog((close) => <Remove row={row} onRemoved={() => keep()} onClose={close} />)
+                }
               >
                 Delete
               </Button>
@@ -85,8 +87,20 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
   );
 }
 
-function Remove({ row: { scope, id, term }, onClose }: { row: TermRow; onClose: () => void }) {
-  const remove = useAction("remove_term", { onDone: onClose, inlineError: true });
+function Remove(props: { row: TermRow; onRemoved: () => void; onClose: () => void }) {
+  const {
+    row: { scope, id, term },
+    onRemoved,
+    onClose,
+  } = props;
+  const remove = useAction("remove_term", {
+    inlineError: true,
+    onDone() {
+      onRemoved();
+      onClose();
+      toast(`Deleted ${term}.`);
+    },
+  });
   return (
     <Confirm
       title={`Delete ${term}?`}

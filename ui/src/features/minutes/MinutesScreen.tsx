@@ -4,6 +4,7 @@ import { EncodingField } from "@/features/glossary/EncodingField";
 import {
   Button,
   CodeBlock,
+  CopyButton,
   createStore,
   Disclosure,
   ErrorNotice,
@@ -14,6 +15,7 @@ import {
   Screen,
   Scroller,
 } from "@/kit";
+import { Markdown } from "@/kit/Markdown";
 
 /** Minutes are stored nowhere, so the latest outlast a visit to another screen. */
 const latest = createStore("");
@@ -58,8 +60,9 @@ export default function MinutesScreen() {
           </Form>
         </Panel>
         {minutes && (
-          <Panel title="Minutes">
-            <CodeBlock text={minutes} />
+          <Panel title="Minutes" actions={<CopyButton text={minutes} />}>
+            <Markdown text={minutes} />
+            <p className="muted small">Minutes are not stored. Copy them before you quit.</p>
           </Panel>
         )}
       </Scroller>

@@ -31,7 +31,7 @@ export function CandidateForm(props: {
           <Notice tone="warning">No linked table has {missing_columns.join(", ")}.</Notice>
         )}
         <EntryFields value={draft ?? bare(candidate)} onChange={onChange} />
-        <div className="row wrap">
+        <div className="term-actions row wrap">
           <Button type="submit" variant="primary">
             Approve
           </Button>

@@ -1,5 +1,6 @@
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import "./Markdown.css";
 
 // A model can be steered by the data that it reads, so nothing that it writes may load or lead anywhere.
 const inert: Components = {
@@ -11,7 +12,7 @@ const inert: Components = {
   h2: "h3",
 };
 
-/** HTML in the text is shown as it was written. */
+/** HTML in the text is shown as it was written. Left out of the kit's index, so that the parser loads on demand. */
 export function Markdown({ text }: { text: string }) {
   return (
     <div className="markdown">
