@@ -62,7 +62,11 @@ export function TextArea({ label, hint, onChange, ...rest }: FieldProps<string> 
 }
 
 /** A whole number. While the field is empty its value is NaN, and the form cannot be submitted. */
-export function NumberField({ value, onChange, ...rest }: FieldProps<number> & Native<"input">) {
+export function NumberField({
+  value,
+  onChange,
+  ...rest
+}: FieldProps<number> & Native<"input"> & { action?: ReactNode }) {
   return (
     <TextField
       type="number"

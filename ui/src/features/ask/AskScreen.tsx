@@ -5,7 +5,7 @@ import { navigate, useRoute } from "@/app/route";
 import { Empty, FieldRow, Loaded, Screen, Scroller, SelectField } from "@/kit";
 import { Composer } from "./Composer";
 import { History } from "./History";
-import { NoModel, TurnView } from "./TurnView";
+import { NoAnswers, TurnView } from "./TurnView";
 import "./ask.css";
 
 export default function AskScreen() {
@@ -59,7 +59,7 @@ function NewConversation({ connections }: { connections: ConnectionRow[] }) {
         start={start}
         question={{ connection, role, conversation: null }}
       >
-        {!hasModel && <NoModel />}
+        {!hasModel && <NoAnswers />}
         {(connections.length > 1 || roles.length > 0) && (
           <FieldRow>
             <SelectField

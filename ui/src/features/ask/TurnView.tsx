@@ -3,6 +3,7 @@ import { BookOpen, Loader, RotateCw } from "lucide-react";
 import { useEffect } from "react";
 import { type ConversationRow, call, queryClient, type TableName, type Turn } from "@/api";
 import { navigate, openTable } from "@/app/route";
+import { NoModel } from "@/features/model/NoModel";
 import { Badge, Button, CodeBlock, counted, ErrorNotice, Notice, qualified, Section, tableKey } from "@/kit";
 import { Markdown } from "@/kit/Markdown";
 import { QueryView } from "./QueryView";
@@ -56,7 +57,7 @@ export function TurnView({ turn, asker, onRetry }: TurnProps) {
       {turn.noted.length > 0 && <Notice tone="accent">Added a shared note to {turn.noted.map(link)}</Notice>}
       {turn.status === "no_model" ? (
         <>
-          <NoModel />
+          <NoAnswers />
           <Section title="Glossary block">
             {turn.block ? <CodeBlock text={turn.block} /> : <p className="muted">No term matched.</p>}
           </Section>
@@ -74,15 +75,8 @@ export function TurnView({ turn, asker, onRetry }: TurnProps) {
   );
 }
 
-export function NoModel() {
-  return (
-    <Notice
-      title="No model is configured."
-      actions={<Button onClick={() => navigate({ screen: "settings" })}>Add a model</Button>}
-    >
-      Until you add one in Settings, a question shows its glossary block and the tables found.
-    </Notice>
-  );
+export function NoAnswers() {
+  return <NoModel>Until you add one, a question shows its glossary block and the tables found.</NoModel>;
 }
 
 function Streaming({ turn }: { turn: Turn }) {

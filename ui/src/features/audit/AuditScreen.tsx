@@ -1,6 +1,7 @@
 import { ScrollText } from "lucide-react";
 import { useMemo, useState } from "react";
-import { type AuditRow, type GlossaryEntry, useOperation } from "@/api";
+import { type AuditRow, useOperation } from "@/api";
+import { entryTexts } from "@/features/glossary/entry";
 import { Badge, createFilter, Empty, Loaded, Screen, SearchBox, Toolbar, VirtualList } from "@/kit";
 import "./audit.css";
 
@@ -10,14 +11,6 @@ const actions = {
   edit: ["Edited", "accent"],
   delete: ["Deleted", "danger"],
 } as const;
-const fields: Record<string, (entry: GlossaryEntry) => string | null> = {
-  Term: (entry) => entry.term,
-  Definition: (entry) => entry.definition,
-  Formula: (entry) => entry.formula,
-  Synonyms: (entry) => entry.synonyms.join(", "),
-  "Misheard forms": (entry) => entry.misheard.join(", "),
-  "Linked tables": (entry) => entry.links.map((link) => `${link.connection}/${link.table}`).join(", "),
-};
 
 export default function AuditScreen() {
   const query = useOperation("audit", {});
@@ -53,7 +46,7 @@ export default function AuditScreen() {
 
 function Change({ row: { at, actor, action, subject, via, before, after } }: { row: AuditRow }) {
   const [label, tone] = actions[action];
-  const changed = Object.entries(fields)
+  const changed = Object.entries(entryTexts)
     .map(([name, read]) => ({ name, old: (before && read(before)) || "", now: (after && read(after)) || "" }))
     .filter(({ name, old, now }) => old !== now && (name !== "Term" || action === "edit"));
   return (

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useAction, useOperation } from "@/api";
-import { Button, Form, NumberField, Panel, toast } from "@/kit";
+import { Button, FieldRow, Form, NumberField, Panel, toast } from "@/kit";
 
 export default function CapPanel() {
   const stored = useOperation("glossary_cap", {}).data;
@@ -10,12 +10,19 @@ export default function CapPanel() {
   return (
     <Panel title="Glossary">
       <Form onSubmit={() => save.mutate({ cap })}>
-        <NumberField label="Most entries that one question loads" max={100} value={cap} onChange={setTyped} />
-        <div className="row">
-          <Button type="submit" busy={save.isPending}>
-            Save limit
-          </Button>
-        </div>
+        <FieldRow columns="260px">
+          <NumberField
+            label="Most entries that one question loads"
+            max={100}
+            value={cap}
+            onChange={setTyped}
+            action={
+              <Button type="submit" busy={save.isPending}>
+                Save limit
+              </Button>
+            }
+          />
+        </FieldRow>
       </Form>
     </Panel>
   );

@@ -2,8 +2,9 @@ import { useQueries } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import { call, type GlossaryEntry, type GlossaryLink, useOperation } from "@/api";
-import { createFilter, FieldRow, fold, IconButton, qualified, TextArea, TextField } from "@/kit";
+import { createFilter, FieldRow, fold, IconButton, qualified, Section, TextArea, TextField } from "@/kit";
 import { useCompletions } from "./Completions";
+import { entryTexts, linkName } from "./entry";
 import "./glossary.css";
 
 interface Props<Value> {
@@ -23,7 +24,12 @@ export function EntryFields({ value, onChange, autoFocus }: Props<GlossaryEntry>
         value={value.term}
         onChange={(term) => set({ term })}
       />
-      <TextArea label="Definition" value={value.definition} onChange={(definition) => set({ definition })} />
+      <TextArea
+        label="Definition"
+        rows={rowsFor(value.definition)}
+        value={value.definition}
+        onChange={(definition) => set({ definition })}
+      />
       <Links value={value.links} onChange={(links) => set({ links })} />
       <Formula
         links={value.links}
@@ -40,7 +46,7 @@ export function EntryFields({ value, onChange, autoFocus }: Props<GlossaryEntry>
         />
         <TextArea
           label="Misheard forms"
-          hint="Speech-recognition mistakes, for minutes."
+          hint="As a transcript has it, one a line."
           rows={2}
           value={value.misheard.join("\n")}
           onChange={(text) => set({ misheard: lines(text) })}
@@ -50,8 +56,23 @@ export function EntryFields({ value, onChange, autoFocus }: Props<GlossaryEntry>
   );
 }
 
+/** For someone who may not change the entry. */
+export function EntryText({ entry }: { entry: GlossaryEntry }) {
+  return Object.entries(entryTexts).map(
+    ([label, read]) =>
+      label !== "Term" &&
+      read(entry) && (
+        <Section key={label} title={label}>
+          <p className={label === "Formula" ? "prose mono" : "prose"}>{read(entry)}</p>
+        </Section>
+      ),
+  );
+}
+
+/** Roughly enough to read a definition without scrolling it. WebKit cannot size a field to its text. */
+const rowsFor = (text: string) =>
+  Math.min(Math.max(Math.ceil(text.length / 55) + lines(text).length - 1, 3), 12);
 const lines = (text: string) => (text ? text.split("\n") : []);
-const nameOf = (link: GlossaryLink) => `${link.connection}/${link.table}`;
 
 function Links({ value, onChange }: Props<GlossaryLink[]>) {
   const [typed, setTyped] = useState("");
@@ -66,15 +87,15 @@ function Links({ value, onChange }: Props<GlossaryLink[]>) {
     ({ data }, index) =>
       data?.map((table) => ({ connection: names[index] ?? "", table: qualified(table) })) ?? [],
   );
-  const linked = new Set(value.map(nameOf));
+  const linked = new Set(value.map(linkName));
   const found = typed.trim()
-    ? createFilter(tables, nameOf)(typed).filter((link) => !linked.has(nameOf(link)))
+    ? createFilter(tables, linkName)(typed).filter((link) => !linked.has(linkName(link)))
     : [];
   const { onKeyDown, list } = useCompletions(
     "Tables",
-    found.map(nameOf).sort((a, b) => a.length - b.length),
+    found.map(linkName).sort((a, b) => a.length - b.length),
     (choice) => {
-      onChange([...value, ...found.filter((link) => nameOf(link) === choice)]);
+      onChange([...value, ...found.filter((link) => linkName(link) === choice)]);
       setTyped("");
     },
   );
@@ -91,10 +112,10 @@ function Links({ value, onChange }: Props<GlossaryLink[]>) {
       {value.length > 0 && (
         <ul className="row wrap">
           {value.map((link) => (
-            <li key={nameOf(link)} className="term-link row">
-              <code>{nameOf(link)}</code>
+            <li key={linkName(link)} className="term-link row">
+              <code>{linkName(link)}</code>
               <IconButton
-                label={`Unlink ${nameOf(link)}`}
+                label={`Unlink ${linkName(link)}`}
                 icon={X}
                 onClick={() => onChange(value.filter((other) => other !== link))}
               />

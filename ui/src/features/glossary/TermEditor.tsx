@@ -1,9 +1,9 @@
-import { Trash } from "lucide-react";
+import { Send, Trash } from "lucide-react";
 import { useState } from "react";
-import { type GlossaryEntry, type GlossaryScope, type TermRow, useAction } from "@/api";
+import { type GlossaryEntry, type GlossaryScope, type TermRow, useAction, useOperation } from "@/api";
 import { useIsAdministrator } from "@/app/parts";
 import { Button, Confirm, ErrorNotice, Form, Notice, Scroller, showDialog, toast } from "@/kit";
-import { EntryFields } from "./EntryFields";
+import { EntryFields, EntryText } from "./EntryFields";
 import { blankEntry, entryOf, openTerm } from "./entry";
 import { Marks } from "./Marks";
 
@@ -43,7 +43,6 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
           <h2>{row?.term ?? "New term"}</h2>
           {row && <Marks row={row} />}
         </div>
-        {readOnly && <Notice>Only an administrator changes the organization's glossary.</Notice>}
         {row && row.missing_columns.length > 0 && (
           <Notice tone="warning">
             No linked table has {row.missing_columns.join(", ")}. The model is told so.
@@ -59,16 +58,21 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
             Questions load the organization's “{row.overridden_by}”. Your minutes use this entry.
           </Notice>
         )}
-        <fieldset className="stack" disabled={readOnly}>
+        {readOnly ? (
+          <EntryText entry={entry} />
+        ) : (
           <EntryFields autoFocus={!row} value={entry} onChange={(entry) => keep({ before, entry })} />
-        </fieldset>
+        )}
         <ErrorNotice error={draft && (add.error ?? edit.error)} />
-        {!readOnly && (
+        {readOnly ? (
+          <p className="muted small">Only an administrator changes the organization's glossary.</p>
+        ) : (
           <div className="term-actions row wrap">
             <Button type="submit" variant="primary" disabled={!draft} busy={add.isPending || edit.isPending}>
               Save term
             </Button>
             {draft && <Button onClick={() => keep()}>Discard changes</Button>}
+            {row && !draft && scope === "personal" && <Suggest term={row.term} />}
             <span className="grow" />
             {row && (
               <Button
@@ -84,6 +88,20 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
         )}
       </Form>
     </Scroller>
+  );
+}
+
+/** Only a publication in a database carries anything back to its administrator. */
+function Suggest({ term }: { term: string }) {
+  const copy = useOperation("following", {}).data;
+  const suggest = useAction("suggest_to_organization", {
+    onDone: () => toast(`Sent ${term} to your administrator for review.`),
+  });
+  if (!copy?.in_database) return null;
+  return (
+    <Button icon={Send} busy={suggest.isPending} onClick={() => suggest.mutate({ term })}>
+      Suggest to organization
+    </Button>
   );
 }
 

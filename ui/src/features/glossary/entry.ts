@@ -1,4 +1,4 @@
-import type { GlossaryEntry, GlossaryScope, TermRow } from "@/api";
+import type { GlossaryEntry, GlossaryLink, GlossaryScope, TermRow } from "@/api";
 import { navigate } from "@/app/route";
 import { type Choices, qualified } from "@/kit";
 
@@ -27,6 +27,18 @@ export function entryOf(row: TermRow): GlossaryEntry {
     links: row.links.map((link) => ({ connection: link.connection, table: qualified(link) })),
   });
 }
+
+export const linkName = (link: GlossaryLink) => `${link.connection}/${link.table}`;
+
+/** Each field of an entry as text, under its label. */
+export const entryTexts: Record<string, (entry: GlossaryEntry) => string | null> = {
+  Term: (entry) => entry.term,
+  Definition: (entry) => entry.definition,
+  Formula: (entry) => entry.formula,
+  Synonyms: (entry) => entry.synonyms.join(", "),
+  "Misheard forms": (entry) => entry.misheard.join(", "),
+  "Linked tables": (entry) => entry.links.map(linkName).join(", "),
+};
 
 export const hasInactiveLink = (row: TermRow) => row.links.some((link) => !link.active);
 

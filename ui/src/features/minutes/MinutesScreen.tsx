@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { useAction, useOperation } from "@/api";
 import { EncodingField } from "@/features/glossary/EncodingField";
+import { NoModel } from "@/features/model/NoModel";
 import {
   Button,
   CodeBlock,
@@ -28,11 +29,13 @@ export default function MinutesScreen() {
     inlineError: true,
     onDone: ({ minutes }) => latest.set(minutes),
   });
+  const hasModel = useOperation("model_settings", {}).data !== null;
   const minutes = latest.useValue();
   const hints = context.data?.hints ?? [];
   return (
     <Screen title="Minutes" subtitle="From a meeting's transcript, spelled as your glossaries spell.">
       <Scroller label="Transcript and minutes" className="page stack">
+        {!hasModel && <NoModel>Minutes are written by a model.</NoModel>}
         <Panel title="Transcript">
           <Form onSubmit={() => write.mutate({ path, encoding })}>
             <FieldRow columns="3fr 1fr">
@@ -53,7 +56,12 @@ export default function MinutesScreen() {
             )}
             <ErrorNotice error={context.error ?? write.error} />
             <div className="row">
-              <Button type="submit" variant="primary" disabled={!context.data} busy={write.isPending}>
+              <Button
+                type="submit"
+                variant="primary"
+                disabled={!context.data || !hasModel}
+                busy={write.isPending}
+              >
                 Write minutes
               </Button>
             </div>

@@ -1,8 +1,19 @@
 import { CheckCheck, ListChecks, SearchX, Undo2 } from "lucide-react";
-import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import { useMemo, useRef, useState } from "react";
 import { type Candidate, type GlossaryEntry, type GlossaryScope, useAction } from "@/api";
 import { PickList } from "@/features/glossary/PickList";
-import { Badge, Button, counted, createFilter, Empty, formatNumber, SearchBox, Toolbar, toast } from "@/kit";
+import {
+  Badge,
+  Button,
+  counted,
+  createFilter,
+  Empty,
+  formatNumber,
+  SearchBox,
+  Toolbar,
+  toast,
+  useWindowKeys,
+} from "@/kit";
 import { CandidateForm } from "./CandidateForm";
 import "./review.css";
 
@@ -77,12 +88,11 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
     setDecisions(decisions.slice(0, -1));
     undo.mutate({ ids });
   }
-  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
-    if (event.defaultPrevented || document.querySelector("[role=dialog]")) return;
+  useWindowKeys((event, letter) => {
+    if (event.defaultPrevented) return;
     if (event.key === "Escape") return focus(".pick-list");
     const isTyping = (event.target as Element).matches("input, textarea");
     if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-    const letter = /^[a-z]$/i.test(event.key) ? event.key : event.code.replace("Key", "");
     const keys = {
       a: actions.approve,
       r: actions.reject,
@@ -90,15 +100,11 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
       u: undoLast,
       e: () => focus("[name=term]"),
     };
-    const action = keys[letter.toLowerCase() as keyof typeof keys];
+    const action = keys[letter as keyof typeof keys];
     if (!action) return;
     event.preventDefault();
     action();
   });
-  useEffect(() => {
-    window.addEventListener("keydown", onKeyDown);
-    return () => window.removeEventListener("keydown", onKeyDown);
-  }, []);
   const ids = shown.map(({ id }) => id);
   return (
     <div ref={queue} className="fill">

@@ -1,12 +1,12 @@
 import { Slot, useParts } from "@/app/parts";
-import { Screen } from "@/kit";
+import { Screen, Scroller } from "@/kit";
 
 export default function SettingsScreen() {
   return (
     <Screen title="Settings">
-      <div className="scroll page stack">
+      <Scroller label="Settings" className="page stack">
         <Slot parts={useParts("settings")} props={{}} />
-      </div>
+      </Scroller>
     </Screen>
   );
 }
