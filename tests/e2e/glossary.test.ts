@@ -133,8 +133,8 @@ test("approving all leaves a clash, which is then merged", async () => {
     "turnover,Money in.,takings",
   ];
   writeFileSync(file, rows.join("\n"));
-  await tablekeep(window.home, "glossary", "add", "takings", "--definition=Orders that were paid.");
   await tablekeep(window.home, "glossary", "import", file);
+  await tablekeep(window.home, "glossary", "add", "takings", "--definition=Orders that were paid.");
   await window.click("Review");
   await window.click("Approve all 3");
   await window.sees("Approved 2 candidates. 1 clash stays on the list.");
