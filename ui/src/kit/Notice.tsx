@@ -32,11 +32,16 @@ export function Notice({ tone = "neutral", title, icon, actions, children }: Mes
   );
 }
 
+/** The core puts commands between backticks. */
+export function Remedy({ text }: { text: Failure["remedy"] }) {
+  return text?.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
 export function ErrorNotice({ error, actions }: { error: Failure | null | undefined; actions?: ReactNode }) {
   if (!error) return null;
   return (
     <Notice tone="danger" title={error.message} actions={actions}>
-      {error.remedy}
+      <Remedy text={error.remedy} />
     </Notice>
   );
 }
@@ -75,7 +80,7 @@ export function Loaded<Data>(props: {
         title={error.message}
         actions={<Button onClick={() => refetch()}>Try again</Button>}
       >
-        {error.remedy}
+        <Remedy text={error.remedy} />
       </Empty>
     );
   }

@@ -6,6 +6,7 @@ export * from "./Badge";
 export * from "./Button";
 export * from "./DataGrid";
 export * from "./Dialog";
+export * from "./deferred";
 export * from "./Form";
 export * from "./fields";
 export * from "./filter";

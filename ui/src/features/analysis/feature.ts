@@ -1,5 +1,5 @@
-import { lazy } from "react";
 import type { Feature } from "@/app/feature";
+import { deferred } from "@/kit";
 
 export default {
   databaseTabs: [
@@ -8,7 +8,7 @@ export default {
       title: "Analyses",
       order: 40,
       adminOnly: true,
-      component: lazy(() => import("./PastRuns")),
+      component: deferred(() => import("./PastRuns")),
     },
   ],
 } satisfies Feature;

@@ -1,8 +1,7 @@
-import { lazy } from "react";
 import { type ConnectionRow, call, type TableRow, useAction } from "@/api";
-import { showDialog, toastError } from "@/kit";
+import { deferred, showDialog, toastError } from "@/kit";
 
-const ConfirmAnalysis = lazy(() => import("./ConfirmAnalysis"));
+const ConfirmAnalysis = deferred(() => import("./ConfirmAnalysis"));
 
 /** An analysis that would use a model is confirmed first. Any other starts at once. */
 export function useAnalyze({ name: connection }: ConnectionRow, onStarted?: () => void) {

@@ -1,9 +1,15 @@
 import { MessageSquare } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "@/app/feature";
+import { deferred } from "@/kit";
 
 export default {
   screens: [
-    { id: "ask", title: "Ask", icon: MessageSquare, order: 10, component: lazy(() => import("./AskScreen")) },
+    {
+      id: "ask",
+      title: "Ask",
+      icon: MessageSquare,
+      order: 10,
+      component: deferred(() => import("./AskScreen")),
+    },
   ],
 } satisfies Feature;

@@ -1,6 +1,6 @@
 import { ScrollText } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "@/app/feature";
+import { deferred } from "@/kit";
 
 export default {
   screens: [
@@ -10,7 +10,7 @@ export default {
       icon: ScrollText,
       order: 50,
       adminOnly: true,
-      component: lazy(() => import("./AuditScreen")),
+      component: deferred(() => import("./AuditScreen")),
     },
   ],
 } satisfies Feature;

@@ -39,14 +39,14 @@ export function EntryFields({ value, onChange, autoFocus }: Props<GlossaryEntry>
       <FieldRow>
         <TextArea
           label="Synonyms"
-          hint="Other correct names, one a line."
+          hint="Other names, one a line."
           rows={2}
           value={value.synonyms.join("\n")}
           onChange={(text) => set({ synonyms: lines(text) })}
         />
         <TextArea
           label="Misheard forms"
-          hint="As a transcript has it, one a line."
+          hint="For minutes, one a line."
           rows={2}
           value={value.misheard.join("\n")}
           onChange={(text) => set({ misheard: lines(text) })}

@@ -96,7 +96,7 @@ export default function GlossaryScreen() {
           choices={scopes}
           onChange={(item) => navigate({ screen: "glossary", item })}
         />
-        <SearchBox label="Search terms" value={typed} onChange={setTyped} />
+        <SearchBox label="Filter terms" value={typed} onChange={setTyped} />
         <Checkbox label="Only those needing attention" value={attentionOnly} onChange={setAttentionOnly} />
       </Toolbar>
       <div className="fill">

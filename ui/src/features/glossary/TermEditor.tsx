@@ -4,7 +4,7 @@ import { type GlossaryEntry, type GlossaryScope, type TermRow, useAction, useOpe
 import { useIsAdministrator } from "@/app/parts";
 import { Button, Confirm, ErrorNotice, Form, Notice, Scroller, showDialog, toast } from "@/kit";
 import { EntryFields, EntryText } from "./EntryFields";
-import { blankEntry, entryOf, openTerm } from "./entry";
+import { blankEntry, entryOf, noSuchColumns, openTerm } from "./entry";
 import { Marks } from "./Marks";
 
 interface Draft {
@@ -44,9 +44,7 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
           {row && <Marks row={row} />}
         </div>
         {row && row.missing_columns.length > 0 && (
-          <Notice tone="warning">
-            No linked table has {row.missing_columns.join(", ")}. The model is told so.
-          </Notice>
+          <Notice tone="warning">{noSuchColumns(row.missing_columns)} The model is told so.</Notice>
         )}
         {inactive.length > 0 && (
           <Notice tone="warning">
@@ -63,27 +61,34 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
         ) : (
           <EntryFields autoFocus={!row} value={entry} onChange={(entry) => keep({ before, entry })} />
         )}
-        <ErrorNotice error={draft && (add.error ?? edit.error)} />
         {readOnly ? (
           <p className="muted small">Only an administrator changes the organization's glossary.</p>
         ) : (
-          <div className="term-actions row wrap">
-            <Button type="submit" variant="primary" disabled={!draft} busy={add.isPending || edit.isPending}>
-              Save term
-            </Button>
-            {draft && <Button onClick={() => keep()}>Discard changes</Button>}
-            {row && !draft && scope === "personal" && <Suggest term={row.term} />}
-            <span className="grow" />
-            {row && (
+          <div className="term-actions stack tight">
+            <ErrorNotice error={draft && (add.error ?? edit.error)} />
+            <div className="row wrap">
               <Button
-                icon={Trash}
-                onClick={() =>
-                  showDialog((close) => <Remove row={row} onRemoved={() => keep()} onClose={close} />)
-                }
+                type="submit"
+                variant="primary"
+                disabled={!draft}
+                busy={add.isPending || edit.isPending}
               >
-                Delete
+                Save term
               </Button>
-            )}
+              {draft && <Button onClick={() => keep()}>Discard changes</Button>}
+              {row && !draft && scope === "personal" && <Suggest term={row.term} />}
+              <span className="grow" />
+              {row && (
+                <Button
+                  icon={Trash}
+                  onClick={() =>
+                    showDialog((close) => <Remove row={row} onRemoved={() => keep()} onClose={close} />)
+                  }
+                >
+                  Delete
+                </Button>
+              )}
+            </div>
           </div>
         )}
       </Form>

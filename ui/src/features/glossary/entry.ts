@@ -40,6 +40,9 @@ export const entryTexts: Record<string, (entry: GlossaryEntry) => string | null>
   "Linked tables": (entry) => entry.links.map(linkName).join(", "),
 };
 
+export const noSuchColumns = (names: string[]) =>
+  `The formula names ${names.map((name) => `“${name}”`).join(", ")}, which no linked table has.`;
+
 export const hasInactiveLink = (row: TermRow) => row.links.some((link) => !link.active);
 
 export const needsAttention = (row: TermRow) => hasInactiveLink(row) || row.missing_columns.length > 0;

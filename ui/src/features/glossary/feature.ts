@@ -1,6 +1,6 @@
 import { BookOpen } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "@/app/feature";
+import { deferred } from "@/kit";
 
 export default {
   screens: [
@@ -9,12 +9,12 @@ export default {
       title: "Glossary",
       icon: BookOpen,
       order: 20,
-      component: lazy(() => import("./GlossaryScreen")),
+      component: deferred(() => import("./GlossaryScreen")),
     },
   ],
-  settings: [{ id: "glossary", order: 15, component: lazy(() => import("./CapPanel")) }],
+  settings: [{ id: "glossary", order: 15, component: deferred(() => import("./CapPanel")) }],
   databaseBanners: [
-    { id: "terms", order: 50, adminOnly: true, component: lazy(() => import("./Attention")) },
+    { id: "terms", order: 50, adminOnly: true, component: deferred(() => import("./Attention")) },
   ],
-  tableSections: [{ id: "terms", order: 30, component: lazy(() => import("./TableTerms")) }],
+  tableSections: [{ id: "terms", order: 30, component: deferred(() => import("./TableTerms")) }],
 } satisfies Feature;

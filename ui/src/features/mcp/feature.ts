@@ -1,6 +1,6 @@
-import { lazy } from "react";
 import type { Feature } from "@/app/feature";
+import { deferred } from "@/kit";
 
 export default {
-  settings: [{ id: "mcp", order: 40, component: lazy(() => import("./McpPanel")) }],
+  settings: [{ id: "mcp", order: 40, component: deferred(() => import("./McpPanel")) }],
 } satisfies Feature;

@@ -1,6 +1,6 @@
 import { NotebookPen } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "@/app/feature";
+import { deferred } from "@/kit";
 
 export default {
   screens: [
@@ -9,7 +9,7 @@ export default {
       title: "Minutes",
       icon: NotebookPen,
       order: 40,
-      component: lazy(() => import("./MinutesScreen")),
+      component: deferred(() => import("./MinutesScreen")),
     },
   ],
 } satisfies Feature;

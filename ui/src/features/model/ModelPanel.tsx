@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { type ModelSettings, type SecretInput, useAction, useOperation } from "@/api";
+import { useIsAdministrator } from "@/app/parts";
 import {
   Badge,
   Button,
@@ -45,7 +46,9 @@ export default function ModelPanel() {
       aside={query.data ? <Badge tone="good">{query.data.name}</Badge> : <Badge>None</Badge>}
     >
       <p className="muted">
-        Cards work without a model. With one, analysis adds what each table and column means.
+        {useIsAdministrator()
+          ? "Cards work without a model. With one, analysis adds what each table and column means, and Ask answers."
+          : "Ask and Minutes use this model. Cards and glossaries work without one."}
       </p>
       <Loaded query={query}>{(stored) => <ModelForm key={JSON.stringify(stored)} stored={stored} />}</Loaded>
     </Panel>
@@ -53,6 +56,7 @@ export default function ModelPanel() {
 }
 
 function ModelForm({ stored }: { stored: ModelSettings | null }) {
+  const administrator = useIsAdministrator();
   const [settings, setSettings] = useState(stored ?? blank);
   const [preset, setPreset] = useState(presetOf(settings));
   const [typedKey, setKey] = useState(secretInputFor(stored?.key));
@@ -118,17 +122,22 @@ function ModelForm({ stored }: { stored: ModelSettings | null }) {
         />
       </FieldRow>
       <FieldRow>
-        <TextField
-          label="Language of descriptions"
-          required
-          value={settings.language}
-          onChange={(language) => update({ language })}
-        />
-        <NumberField
-          label="Tables at once"
-          value={settings.parallel}
-          onChange={(parallel) => update({ parallel })}
-        />
+        {administrator && (
+          <>
+            {" "}
+            <TextField
+              label="Language of descriptions"
+              required
+              value={settings.language}
+              onChange={(language) => update({ language })}
+            />
+            <NumberField
+              label="Tables at once"
+              value={settings.parallel}
+              onChange={(parallel) => update({ parallel })}
+            />
+          </>
+        )}
         <NumberField
           label="Timeout (s)"
           value={settings.timeout_seconds}

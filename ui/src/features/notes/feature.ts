@@ -1,6 +1,6 @@
-import { lazy } from "react";
 import type { Feature } from "@/app/feature";
+import { deferred } from "@/kit";
 
 export default {
-  tableSections: [{ id: "notes", order: 70, component: lazy(() => import("./Notes")) }],
+  tableSections: [{ id: "notes", order: 70, component: deferred(() => import("./Notes")) }],
 } satisfies Feature;

@@ -1,6 +1,6 @@
 import type { Candidate, CandidateSourceKind, GlossaryEntry } from "@/api";
 import { EntryFields } from "@/features/glossary/EntryFields";
-import { bare } from "@/features/glossary/entry";
+import { bare, noSuchColumns } from "@/features/glossary/entry";
 import { Ago, Button, Form, Notice, Scroller, Section } from "@/kit";
 
 const kinds: Record<CandidateSourceKind, string> = {
@@ -27,9 +27,7 @@ export function CandidateForm(props: {
             {clash.definition}
           </Notice>
         )}
-        {missing_columns.length > 0 && (
-          <Notice tone="warning">No linked table has {missing_columns.join(", ")}.</Notice>
-        )}
+        {missing_columns.length > 0 && <Notice tone="warning">{noSuchColumns(missing_columns)}</Notice>}
         <EntryFields value={draft ?? bare(candidate)} onChange={onChange} />
         <div className="term-actions row wrap">
           <Button type="submit" variant="primary">

@@ -111,7 +111,7 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
       <Toolbar>
         <SearchBox label="Filter by term or source" value={typed} onChange={setTyped} />
         <span className="grow muted small truncate">
-          ↑ ↓ move · E edit · A approve · R reject · M merge · U undo
+          {chosen && "↑ ↓ move · E edit · A approve · R reject · M merge · U undo"}
         </span>
         <Button icon={Undo2} disabled={decisions.length === 0} onClick={undoLast}>
           Undo

@@ -1,7 +1,6 @@
 import { ListChecks } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "@/app/feature";
-import { Count } from "@/kit";
+import { Count, deferred } from "@/kit";
 import { useWaiting } from "./useWaiting";
 
 function Waiting() {
@@ -17,7 +16,7 @@ export default {
       icon: ListChecks,
       order: 30,
       badge: Waiting,
-      component: lazy(() => import("./ReviewScreen")),
+      component: deferred(() => import("./ReviewScreen")),
     },
   ],
 } satisfies Feature;

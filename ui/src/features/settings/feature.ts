@@ -1,6 +1,6 @@
 import { Settings } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "@/app/feature";
+import { deferred } from "@/kit";
 
 export default {
   screens: [
@@ -9,8 +9,10 @@ export default {
       title: "Settings",
       icon: Settings,
       order: 100,
-      component: lazy(() => import("./SettingsScreen")),
+      component: deferred(() => import("./SettingsScreen")),
     },
   ],
-  settings: [{ id: "background", order: 20, adminOnly: true, component: lazy(() => import("./Background")) }],
+  settings: [
+    { id: "background", order: 20, adminOnly: true, component: deferred(() => import("./Background")) },
+  ],
 } satisfies Feature;

@@ -1,6 +1,6 @@
 import { CircleCheck, CircleX, Info, type LucideIcon } from "lucide-react";
 import type { Diagnosis, Health } from "@/api";
-import { Badge, type Tone } from "@/kit";
+import { Badge, Remedy, type Tone } from "@/kit";
 import "./Diagnoses.css";
 
 const marks: Record<Health, { label: string; tone: Tone; icon: LucideIcon }> = {
@@ -19,7 +19,10 @@ export function Diagnoses({ diagnoses }: { diagnoses: Diagnosis[] }) {
           </Badge>
           <strong>{subject}</strong>
           <span>
-            {message} <span className="muted">{remedy}</span>
+            {message}{" "}
+            <span className="muted">
+              <Remedy text={remedy} />
+            </span>
           </span>
         </li>
       ))}
