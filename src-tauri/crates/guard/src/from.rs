@@ -160,8 +160,7 @@ impl Walk<'_> {
                 let table = self.resolve(path)?;
                 let schema = self.schema_of(&table);
                 let text = format!("{}.{}", engine.quote(schema), engine.quote(&table.table));
-                let respelled = engine == Engine::Mysql && table.table != typed.value;
-                (text, respelled, Some(fold_stored(engine, schema)), self.read(table))
+                (text, false, Some(fold_stored(engine, schema)), self.read(table))
             }
         };
         if respelled && !has_alias {
@@ -201,7 +200,8 @@ impl Walk<'_> {
             .filter(|table| fold_stored(engine, &table.table) == self.fold(typed))
             .filter(|table| schema.as_ref().is_none_or(|s| *s == fold_stored(engine, self.schema_of(table))))
             .collect();
-        if engine == Engine::Mysql && found.iter().any(|table| table.table == typed.value) {
+        // MySQL's table names can differ in case alone, and a guess could count the rows of the other one.
+        if engine == Engine::Mysql {
             found.retain(|table| table.table == typed.value);
         }
         let spell = |t: &TableName| format!("{}.{}", engine.quote(self.schema_of(t)), engine.quote(&t.table));

@@ -28,7 +28,8 @@ fn check(engine: Engine, sql: &str) -> Result<Checked> {
 fn tables_are_resolved_by_each_engines_case_rules() {
     let sql = |engine, sql| check(engine, sql).unwrap().sql;
     assert_eq!(sql(Postgres, "SELECT 1 FROM ORDERS; -- x"), r#"SELECT 1 FROM "public"."orders""#);
-    assert_eq!(sql(Mysql, "SELECT 1 FROM shop.items"), "SELECT 1 FROM `shop`.`Items` AS `items`");
+    assert_eq!(sql(Mysql, "SELECT 1 FROM shop.Items"), "SELECT 1 FROM `shop`.`Items`");
+    assert!(check(Mysql, "SELECT 1 FROM items").unwrap_err().to_string().contains("`shop`.`Items`"));
     assert_eq!(sql(Sqlite, "SELECT '한'\nFROM ITEMS i"), "SELECT '한'\nFROM `main`.`Items` i");
     assert!(check(Postgres, "SELECT 1 FROM Items").unwrap_err().to_string().contains(r#""public"."Items""#));
     assert_eq!(check(Postgres, "SELECT 1 FROM twice").unwrap_err().code, ErrorCode::Ambiguous);

@@ -17,6 +17,7 @@ pub use self::card::{ToolCard, ToolColumn};
 pub use self::definitions::ToolSpec;
 pub(crate) use self::listing::{HOW_TO_ANSWER, engine_and_zone};
 pub use self::listing::{McpCommand, mcp_instructions};
+pub(crate) use self::notes::NOTE_CHARS;
 pub use self::search::{DEFAULT_SEARCH_LIMIT, ToolSearch};
 pub(crate) use self::sql::result_text;
 pub use self::sql::{Rows, SqlResult};

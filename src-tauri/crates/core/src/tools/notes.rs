@@ -6,7 +6,7 @@ use crate::tables::table_gone;
 use crate::{App, TableRef};
 
 /// As many as a card shows of one note.
-const NOTE_CHARS: usize = 1_000;
+pub(crate) const NOTE_CHARS: usize = 1_000;
 const MOST_NOTES: usize = 200;
 
 fn no_note(id: &str) -> Error {

@@ -22,14 +22,14 @@ pub(super) struct LiveTable<'a> {
 
 struct LiveColumn {
     column: Column,
-    /// Nobody has seen whether its values are personal.
-    unscreened: bool,
+    /// No administrator has said whether it is personal.
+    unflagged: bool,
 }
 
 pub(super) struct Lookup<'a> {
     pub(super) scope: &'a Scope,
     pub(super) live: &'a [LiveTable<'a>],
-    /// Takes unscreened columns for personal.
+    /// Takes unflagged columns for personal.
     pub(super) wary: bool,
 }
 
@@ -43,8 +43,8 @@ impl Tables for Lookup<'_> {
     fn columns(&self, table: &TableName) -> Vec<Column> {
         let columns =
             self.live.iter().filter(|live| live.table.name == *table).flat_map(|live| &live.columns);
-        let column = |LiveColumn { column, unscreened }: &LiveColumn| Column {
-            personal: column.personal || (self.wary && *unscreened),
+        let column = |LiveColumn { column, unflagged }: &LiveColumn| Column {
+            personal: column.personal || (self.wary && *unflagged),
             ..column.clone()
         };
         columns.map(column).collect()
@@ -117,17 +117,12 @@ impl<'a> LiveTable<'a> {
                 values.into_iter().cloned().collect()
             });
             let codes = new.declared_values.clone().or(seen).filter(|_| !personal);
-            let had_values = card.sampled_rows > 0 && old.is_some_and(|old| old.null_share != Some(1.0));
             LiveColumn {
                 column: Column { name: new.name.clone(), personal, codes },
-                unscreened: flag.is_none() && !had_values,
+                unflagged: flag.is_none(),
             }
         };
         Self { table, columns: live.columns.iter().map(describe).collect(), changes }
-    }
-
-    pub(super) fn has_unscreened(&self) -> bool {
-        self.columns.iter().any(|column| column.unscreened)
     }
 }
 

@@ -1,13 +1,13 @@
 //! Running a model's SQL: guarded, compared with the cards, and masked.
 
 mod live;
+mod strays;
 mod text;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tablekeep_cards::screen_value;
 use tablekeep_domain::{Error, ErrorCode, Result, change_summary};
 use tablekeep_guard::{Checked, Guard, Tables};
 use tablekeep_sources::Query;
@@ -51,7 +51,7 @@ pub struct SqlResult {
 /// A query that may run.
 struct Plan {
     checked: Checked,
-    /// The same, had every column whose values were never screened been personal.
+    /// The same, had every column been personal that no administrator has ruled on.
     wary: Checked,
     warnings: Vec<String>,
 }
@@ -93,13 +93,18 @@ impl App {
         let plan = planned.ok_or_else(|| Error::new(ErrorCode::Cancelled, "The query was cancelled."))??;
         let result = self.execute(scope, &plan, FOR_A_MODEL, timeout, cancel).await;
         let mut result = result.map_err(|error| plan.fit_for_a_model(error))?;
-        if result.personal.contains(&true) {
-            trace.unmasked.push((trace.queries.len(), result.rows.clone()));
-            let cells = result.rows.iter_mut().flat_map(|row| row.iter_mut().zip(&result.personal));
-            cells
-                .filter(|(cell, personal)| **personal && !cell.is_null())
-                .for_each(|(cell, _)| *cell = MASK.into());
-            result.masked = true;
+        let (real, suspected) = (result.rows.clone(), plan.suspected(&result.columns, &result.numeric));
+        for (column, cell) in result.rows.iter_mut().flat_map(|row| row.iter_mut().enumerate()) {
+            if result.personal[column] && !cell.is_null() {
+                *cell = MASK.into();
+            } else if let Some(masked) = cell.as_str().filter(|_| suspected[column]).and_then(strays::masked)
+            {
+                *cell = masked.into();
+            }
+        }
+        result.masked = result.personal.contains(&true) || result.rows != real;
+        if result.masked {
+            trace.unmasked.push((trace.queries.len(), real));
         }
         Ok(result)
     }
@@ -117,7 +122,7 @@ impl App {
         let check = |wary| guard(scope, &Lookup { scope, live: &live, wary }).check(sql);
         // A column that is gone is the likeliest reason for a refusal.
         let checked = check(false).map_err(|error| with_warnings(error, &warnings))?;
-        let wary = if live.iter().any(LiveTable::has_unscreened) { check(true)? } else { checked.clone() };
+        let wary = check(true)?;
         warnings.extend(checked.warnings.iter().cloned());
         Ok(Plan { checked, wary, warnings })
     }
@@ -138,11 +143,15 @@ impl App {
             max_bytes: caps.bytes,
         };
         let result = self.sources.of(&scope.connection).await?.run_query(&query, cancel).await?;
-        let shows_personal =
-            |column: usize| result.rows.iter().filter_map(|row| row[column].as_str()).any(is_sensitive);
-        let (known, suspected) = (plan.checked.masked(&result.columns), plan.wary.masked(&result.columns));
+        // Where most values are recognized, the rest are the same thing in another form.
+        let mostly_personal = |column: usize| {
+            let texts = result.rows.iter().filter_map(|row| row[column].as_str());
+            texts.clone().filter(|text| strays::is_whole_value(text)).count() * 2 > texts.count()
+        };
+        let (known, suspected) =
+            (plan.checked.masked(&result.columns), plan.suspected(&result.columns, &result.numeric));
         let personal =
-            (0..known.len()).map(|column| known[column] || (suspected[column] && shows_personal(column)));
+            (0..known.len()).map(|column| known[column] || (suspected[column] && mostly_personal(column)));
         Ok(SqlResult {
             personal: personal.collect(),
             columns: result.columns,
@@ -156,16 +165,29 @@ impl App {
 }
 
 impl Plan {
+    /// The result columns whose text could hold a personal value that no flag covers.
+    fn suspected(&self, columns: &[String], numeric: &[bool]) -> Vec<bool> {
+        self.wary
+            .masked(columns)
+            .into_iter()
+            .zip(numeric)
+            .map(|(derived, numeric)| derived && !numeric)
+            .collect()
+    }
+
     /// A server quotes the value that it could not convert.
     fn fit_for_a_model(&self, error: Error) -> Error {
-        let may_quote =
-            self.checked.touches_personal || (self.wary.touches_personal && is_sensitive(&error.message));
+        let may_quote = self.checked.touches_personal
+            || (self.wary.touches_personal && strays::masked(&error.message).is_some());
         let error = match error.code {
             ErrorCode::Query | ErrorCode::InvalidInput if may_quote => Error::new(
                 ErrorCode::Query,
                 "The database rejected the query. Its message is withheld, because it could quote a personal value.",
             )
             .remedy("Check the types, casts and grouping, or run it without the personal columns to see the message."),
+            ErrorCode::PermissionDenied => {
+                error.remedy("The account may be granted only some columns: name those on the card instead of *.")
+            }
             _ => error,
         };
         with_warnings(error, &self.warnings)
@@ -180,10 +202,6 @@ fn guard<'a>(scope: &'a Scope, tables: &'a dyn Tables) -> Guard<'a> {
         extra_functions: &settings.options.allowed_functions,
         tables,
     }
-}
-
-fn is_sensitive(text: &str) -> bool {
-    screen_value(text) != text
 }
 
 fn with_warnings(error: Error, warnings: &[String]) -> Error {
