@@ -29,10 +29,7 @@ impl App {
     }
 
     pub fn required_model_settings(&self) -> Result<ModelSettings> {
-        self.model_settings()?.ok_or_else(|| {
-            Error::new(ErrorCode::NoModel, "No model is configured.")
-                .remedy("Choose one in Settings, or with `tablekeep model set`.")
-        })
+        self.model_settings()?.ok_or_else(no_model)
     }
 
     /// The key is `key`, whatever `settings` says.
@@ -64,6 +61,10 @@ impl App {
         Ok(Some(ConfiguredModel { settings, client }))
     }
 
+    pub(crate) async fn required_model(&self) -> Result<ConfiguredModel> {
+        self.model().await?.ok_or_else(no_model)
+    }
+
     /// The stored key is kept only for the server that it was entered for.
     fn key_for(&self, settings: &ModelSettings, key: SecretInput) -> Result<PendingSecret> {
         let same_server =
@@ -73,4 +74,9 @@ impl App {
             &self.model_settings()?.filter(same_server).map_or(SecretPlace::None, |old| old.key),
         )
     }
+}
+
+fn no_model() -> Error {
+    Error::new(ErrorCode::NoModel, "No model is configured.")
+        .remedy("Choose one in Settings, or with `tablekeep model set`.")
 }

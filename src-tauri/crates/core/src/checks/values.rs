@@ -15,6 +15,8 @@ use crate::App;
 
 /// How many new values of one column are read before it counts as overflowing.
 const MOST_NEW_VALUES: usize = 500;
+/// Bounds the baselines and values held in memory.
+const TABLES_AT_ONCE: usize = 2_000;
 
 struct Subject<'a> {
     table: &'a TableRecord,
@@ -30,21 +32,34 @@ impl App {
         listed: &Listed,
         is_due: impl Fn(&TableRecord, &ListedTable) -> bool,
     ) -> Result<Vec<Finding>> {
+        let records = listed.records.iter().map(|(table, place)| (table, &listed.tables[*place]));
+        let due: Vec<_> = records.filter(|(table, live)| table.has_card() && is_due(table, live)).collect();
+        let mut found = Vec::new();
+        for batch in due.chunks(TABLES_AT_ONCE) {
+            found.extend(self.check_batch(connection, listed, batch).await?);
+        }
+        Ok(found)
+    }
+
+    async fn check_batch(
+        &self,
+        connection: &Connection,
+        listed: &Listed,
+        batch: &[(&TableRecord, &ListedTable)],
+    ) -> Result<Vec<Finding>> {
         let subjects = self.organization.read(|db| {
             let mut subjects = Vec::new();
-            for (table, live) in listed.records.iter().map(|(table, place)| (table, &listed.tables[*place])) {
-                if table.has_card()
-                    && is_due(table, live)
-                    && let Some(baseline) = db.baseline(table.id)?
-                {
-                    subjects.push(Subject { table, live, watched: baseline.watched(live), baseline });
-                }
+            for &(table, live) in batch {
+                let subject = |baseline: Ingredients| Subject {
+                    table,
+                    live,
+                    watched: baseline.watched(live),
+                    baseline,
+                };
+                subjects.extend(db.baseline(table.id)?.map(subject));
             }
             Ok(subjects)
         })?;
-        if subjects.is_empty() {
-            return Ok(Vec::new());
-        }
         let requests: Vec<_> =
             subjects.iter().filter(|subject| !subject.watched.is_empty()).map(request).collect();
         let mut reads = listed.source.read_values(&requests).await.into_iter();

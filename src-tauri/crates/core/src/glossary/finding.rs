@@ -63,7 +63,7 @@ impl App {
     /// What was found before a cancel or an error stays on the list.
     pub async fn find_terms(&self, request: &FindRequest) -> Result<FindProgress> {
         self.require_administrator()?;
-        let (model, sources) = (self.glossary_model().await?, self.term_sources(request)?);
+        let (model, sources) = (self.required_model().await?, self.term_sources(request)?);
         let _lock = self.locks.try_take("find-terms")?.ok_or_else(|| {
             Error::new(ErrorCode::Conflict, "A search for terms is running already.")
                 .remedy("Wait for it to end.")

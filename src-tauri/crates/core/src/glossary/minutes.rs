@@ -9,7 +9,6 @@ use tablekeep_model::{Request, ask_text};
 use ts_rs::TS;
 
 use crate::App;
-use crate::model::ConfiguredModel;
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Minutes {
@@ -28,17 +27,8 @@ impl App {
         let transcript = read_transcript(path, encoding)?;
         let context = self.context_for(&transcript)?;
         let request = Request::new(&context.system, context.user_message(&transcript));
-        let minutes = ask_text(&*self.glossary_model().await?.client, &request).await.1?;
+        let minutes = ask_text(&*self.required_model().await?.client, &request).await.1?;
         Ok(Minutes { minutes, hints: context.hints })
-    }
-
-    pub(super) async fn glossary_model(&self) -> Result<ConfiguredModel> {
-        loop {
-            self.required_model_settings()?;
-            if let Some(model) = self.model().await? {
-                return Ok(model);
-            }
-        }
     }
 
     fn context_for(&self, transcript: &str) -> Result<MinutesContext> {

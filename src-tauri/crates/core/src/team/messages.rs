@@ -8,9 +8,8 @@ use super::database::{TeamDatabase, Visit, visit};
 use super::following::Following;
 use super::place::Place;
 use super::publishing::WITHHELD;
+use crate::tools::NOTE_CHARS;
 use crate::{App, secrets};
-
-const LONGEST_NOTE: usize = 10_000;
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -68,7 +67,7 @@ impl App {
                     };
                     self.organization.write(|db| match text {
                         None => db.delete_note(table.id, &id),
-                        Some(text) if text.chars().count().max(id.len()) > LONGEST_NOTE => Ok(()),
+                        Some(text) if text.chars().count().max(id.len()) > NOTE_CHARS => Ok(()),
                         Some(text) => {
                             // An edit made without seeing the whole note must not replace it.
                             let id = if text.contains(WITHHELD) { format!("{id}-{role}") } else { id };
