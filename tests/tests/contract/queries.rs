@@ -63,6 +63,8 @@ async fn a_query_is_stopped_on_the_server(engine: Engine) {
     let db = with_numbers(engine);
     let (source, slow) =
         (open(&db.url()), query("SELECT sum(a.n + b.n + c.n + d.n) FROM t a, t b, t c, t d"));
+    // Longer than any wait below, so that only what is being tested can stop it.
+    let slow = Query { timeout: Duration::from_secs(3600), ..slow };
     let (reader, running) = (db.reader(), "LIKE 'SELECT sum(%'");
     let is_running = || match engine {
         Engine::Postgres => {
@@ -83,10 +85,12 @@ async fn a_query_is_stopped_on_the_server(engine: Engine) {
             file.busy_timeout(Duration::ZERO).and_then(|()| file.execute_batch("BEGIN EXCLUSIVE")).is_err()
         }
     };
+    // A server answers a moment before it updates its process list.
+    let stopped = || eventually("the query stops", async || !is_running());
     let (never, cancel) = (CancellationToken::new(), CancellationToken::new());
     let brief = Query { timeout: Duration::from_millis(300), ..slow.clone() };
     assert_eq!(source.run_query(&brief, &never).await.unwrap_err().code, ErrorCode::Timeout);
-    assert!(!is_running());
+    stopped().await;
 
     let started = || eventually("the query starts", async || is_running());
     let (outcome, ()) = tokio::join!(source.run_query(&slow, &cancel), async {
@@ -94,13 +98,13 @@ async fn a_query_is_stopped_on_the_server(engine: Engine) {
         cancel.cancel();
     });
     assert_eq!(outcome.unwrap_err().code, ErrorCode::Cancelled);
-    assert!(!is_running());
+    stopped().await;
 
     tokio::select! {
         outcome = source.run_query(&slow, &never) => panic!("{outcome:?}"),
         () = started() => {}
     }
-    eventually("a dropped query stops", async || !is_running()).await;
+    stopped().await;
 }
 
 async fn the_servers_own_settings_apply(engine: Engine) {
