@@ -1,0 +1,10 @@
+//! When things go wrong, nothing acknowledged is lost and no table is wrongly marked.
+
+mod backup;
+mod crashes;
+mod doctor;
+mod full_disk;
+mod random_walk;
+mod sharing;
+mod sources;
+mod workspace_files;
