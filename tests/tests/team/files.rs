@@ -2,6 +2,7 @@ use std::fs;
 
 use tablekeep_domain::Engine;
 use tablekeep_tests::fixtures::{PAYROLL_VALUE, release, shop};
+use tablekeep_tests::model_server::{Answer, ModelServer};
 use tablekeep_tests::servers::wait_until;
 use tablekeep_tests::workspace::{DB, Workspace};
 
@@ -67,6 +68,8 @@ fn nobody_overwrites_what_is_not_theirs() {
         &["connection", "edit", DB, "--interval", "5m"],
         &["role", "add", "mine", "--allow", "*/*"],
         &["summary", DB, "--rebuild"],
+        &["glossary", "add", "revenue", "--definition", "Mine"],
+        &["audit"],
     ] {
         assert!(analyst.fails(command).contains("follows a publication"), "{command:?}");
     }
@@ -99,4 +102,24 @@ fn values_go_out_only_where_they_may() {
     admin.ok(&["role", "edit", "all", "--allow", "*/*", "--sample-rows"]);
     let text = fs::read_to_string(&file).unwrap();
     assert!(text.contains("\"samples\":[\"") && !text.contains(PAYROLL_VALUE));
+}
+
+#[test]
+fn what_a_model_wrote_carries_no_outside_label_or_table_name() {
+    let (source, model) = (shop(Engine::Sqlite), ModelServer::start());
+    source.execute(
+        "CREATE TABLE kind_code (kind_cd varchar(10) PRIMARY KEY, kind_nm varchar(30));
+         INSERT INTO kind_code VALUES ('BOX', 'Zq carton'), ('BAG', 'Zq sack')",
+    );
+    let admin = Workspace::analyzed(&source);
+    admin.use_model(&model, 1);
+    let columns = serde_json::json!({"id": "Key", "weight": "Grams", "kind_cd": "BOX is a Zq carton"});
+    let reply = serde_json::json!({"columns": columns, "meaning": "Goods packed by staff on the payroll", "search_words": []});
+    model.set_script(move |_| Answer::text(reply.to_string()));
+    admin.ok(&["analyze", DB, "items"]);
+    assert!(admin.ok(&["tool", "card", DB, "items"]).contains("Zq sack"));
+    add_role(&admin, "stock", "items");
+    let analyst = follower(&publish_file(&admin, "stock"));
+    assert!(analyst.ok(&["tool", "card", DB, "items"]).contains("Grams"));
+    assert_holds_none(&analyst, &["Zq carton", "Zq sack", "kind_code", "payroll"]);
 }

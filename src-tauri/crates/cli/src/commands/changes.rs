@@ -18,7 +18,12 @@ impl Changes {
         let mut history = app.history(&self.name)?;
         history.truncate(self.limit.unwrap_or(usize::MAX));
         let cells = |entry: &HistoryRow| {
-            let summary = entry.change_summary.clone().unwrap_or_default();
+            let summary = entry
+                .change_summary
+                .clone()
+                .into_iter()
+                .chain(super::tables::affected(&entry.affected_terms));
+            let summary = summary.collect::<Vec<_>>().join("; ");
             [local_time(entry.at), entry.name.to_string(), entry.state.label().to_owned(), summary]
         };
         out.show(&history, || {

@@ -52,6 +52,12 @@ impl Role {
                 return out.show(&json!({ "removed": role }), || format!("Removed {role}."));
             }
         };
+        let connections = app.connections()?;
+        for allowed in &role.allow {
+            if !connections.iter().any(|row| allowed.connection.matches(&row.connection.name)) {
+                out.warn(&format!("{allowed} names no connection of this workspace."));
+            }
+        }
         out.show(&role, || list(std::slice::from_ref(&role)))
     }
 }

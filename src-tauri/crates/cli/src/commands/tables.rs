@@ -1,6 +1,6 @@
 use clap::Args;
 use tablekeep_core::{Result, TableRow};
-use tablekeep_domain::{Connection, counted};
+use tablekeep_domain::{Connection, counted, listed};
 
 use crate::terminal::{Output, local_time, or_if_empty, table_list};
 use crate::{Context, Exit};
@@ -30,8 +30,13 @@ pub(super) fn rows<'a>(tables: impl IntoIterator<Item = &'a TableRow>) -> String
             .then(|| "left out by the patterns".to_owned())
             .or(table.failure.clone())
             .or(not_checked)
+            .or_else(|| affected(&table.affected_terms))
     };
     table_list(tables.into_iter().map(|table| (&table.summary, remark(table))))
+}
+
+pub(super) fn affected(terms: &[String]) -> Option<String> {
+    (!terms.is_empty()).then(|| format!("affects {}", listed(terms, 5)))
 }
 
 pub(super) fn next_step(connection: &str, needing_action: usize) -> String {

@@ -3,7 +3,7 @@ use serde_json::json;
 use tablekeep_core::{Entry, Result, TermRow};
 
 use super::fields::{Fields, Which, brief};
-use crate::terminal::{aligned, or_if_empty};
+use crate::terminal::{Output, aligned, or_if_empty};
 use crate::{Context, Exit};
 
 /// Add an entry
@@ -46,7 +46,7 @@ pub(crate) struct List {
 impl Add {
     pub(super) async fn run(self, Context { app, out }: &Context) -> Result<Exit> {
         let row = app.add_term(self.which.scope(), self.fields.over(Some(self.term), Entry::default()))?;
-        out.show(&row, || list(std::slice::from_ref(&row)))
+        show_saved(*out, &row)
     }
 }
 
@@ -55,7 +55,7 @@ impl Edit {
         let old = app.term(self.which.scope(), &self.term)?;
         let row =
             app.edit_term(old.scope, old.id, &old.entry(), self.fields.over(self.rename, old.entry()))?;
-        out.show(&row, || list(std::slice::from_ref(&row)))
+        show_saved(*out, &row)
     }
 }
 
@@ -74,6 +74,17 @@ impl List {
             or_if_empty(&rows, "No entries yet. Add one with `tablekeep glossary add`.", || list(&rows))
         })
     }
+}
+
+fn show_saved(out: Output, row: &TermRow) -> Result<Exit> {
+    if row
+        .formula
+        .as_ref()
+        .is_some_and(|formula| tablekeep_glossary::formula_columns(formula, None).is_none())
+    {
+        out.warn("The formula does not read as SQL. It is kept as written, and its columns are not checked.");
+    }
+    out.show(row, || list(std::slice::from_ref(row)))
 }
 
 fn list(rows: &[TermRow]) -> String {

@@ -64,6 +64,10 @@ impl Import {
                 ));
             }
         }
+        if !report.rows.is_empty() && report.rows.iter().all(|row| row.outcome == ImportOutcome::Problem) {
+            out.show(&report, || "No row can be imported.".to_owned())?;
+            return Ok(Exit::Failed);
+        }
         out.show(&report, || {
             if !self.dry_run {
                 return format!("Imported: {}.", counts(&report));
