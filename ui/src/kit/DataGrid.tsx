@@ -1,6 +1,6 @@
 // biome-ignore-all lint/a11y: the grid holds the focus and handles the keys, and points at a row by aria-activedescendant
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, memo, type ReactNode, useEffect, useId, useMemo, useRef, useState } from "react";
 import "./DataGrid.css";
 
 const ROW_HEIGHT = 32;
@@ -31,6 +31,17 @@ interface DataGridProps<Row> {
   /** Adds checkboxes: Space ticks a row, Shift-click a range and Ctrl/Cmd-A every row. */
   ticks?: Ticks<Row>;
 }
+
+function RowCells<Row>({ row, columns }: { row: Row; columns: Column<Row>[] }) {
+  return columns.map((column) => (
+    <div key={column.title} role="gridcell" className="truncate">
+      {column.cell(row)}
+    </div>
+  ));
+}
+
+/** Scrolling renders only the rows that come into sight. */
+const Cells = memo(RowCells) as typeof RowCells;
 
 /** A list of any length, of which only the rows in sight are rendered. */
 export function DataGrid<Row>({ label, rows, rowKey, columns, openKey, onOpen, ticks }: DataGridProps<Row>) {
@@ -184,11 +195,7 @@ export function DataGrid<Row>({ label, rows, rowKey, columns, openKey, onOpen, t
                   />
                 </div>
               )}
-              {columns.map((column) => (
-                <div key={column.title} role="gridcell" className="truncate">
-                  {column.cell(row)}
-                </div>
-              ))}
+              <Cells row={row} columns={columns} />
             </div>
           );
         })}

@@ -121,7 +121,7 @@ function ModelForm({ stored }: { stored: ModelSettings | null }) {
           }}
         />
       </FieldRow>
-      <FieldRow>
+      <FieldRow columns="1fr 1fr 1fr">
         {administrator && (
           <>
             {" "}
