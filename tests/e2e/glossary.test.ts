@@ -87,6 +87,9 @@ test("a candidate is edited and approved, and loads for a question", async () =>
   await window.click("public.orders");
   await window.sees("The change affects net revenue.");
   await window.review("terms-of-table");
+  await window.click("Changes");
+  await window.sees("Affects 1 glossary term: net revenue");
+  await window.review("terms-of-change");
 });
 
 test("an entry is added, edited and deleted", async () => {
@@ -151,4 +154,11 @@ test("approving all leaves a clash, which is then merged", async () => {
   await window.pressWithControl("f");
   await window.press("s", Key.ARROW_DOWN, Key.ARROW_DOWN);
   await window.sees("churn", ".term-editor h2");
+
+  await window.click("shop");
+  await window.pressWithControl("k");
+  await window.type("Go to a table, term, connection or screen", "turnover");
+  await window.sees("takings Glossary", "[role=option][aria-selected=true]");
+  await window.press(Key.ENTER);
+  await window.sees("takings", ".term-editor h2");
 });

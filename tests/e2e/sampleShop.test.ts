@@ -25,7 +25,7 @@ test("the sample shop, from first run to removal", async () => {
   await window.sees("1 column added (RETURN_YN)");
 
   await window.pressWithControl("k");
-  await window.type("Go to a table, connection or screen", "orders");
+  await window.type("Go to a table, term, connection or screen", "orders");
   await window.sees("ORDERS", "[role=option][aria-selected=true]");
   await window.review("quick-open");
   await window.press(Key.ENTER);

@@ -65,6 +65,16 @@ test("an analyst follows and logs in, then reads everything with every server st
   await window.click("Log in");
   await window.sees("Logged in to erp.");
 
+  await tablekeep(window.home, "glossary", "add", "--personal", "big order", "--definition=500 or more.");
+  await window.click("Glossary");
+  await window.click("Personal");
+  await window.click("Suggest to organization");
+  await window.sees("Sent big order to your administrator");
+  await window.review("analyst-suggests");
+  await tablekeep(home, "team", "sync");
+  expect(await tablekeep(home, "review", "list")).toContain("big order");
+  await window.click("erp");
+
   await database.stop();
   await window.click("Sync now");
   await window.sees("Could not connect");

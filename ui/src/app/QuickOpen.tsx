@@ -1,7 +1,8 @@
 import { useQueries } from "@tanstack/react-query";
-import { Database, type LucideIcon, Table2 } from "lucide-react";
+import { BookOpen, Database, type LucideIcon, Table2 } from "lucide-react";
 import { type KeyboardEvent, useId, useMemo, useState } from "react";
-import { call, type TableRow, useOperation } from "@/api";
+import { call, type GlossaryScope, type TableRow, useOperation } from "@/api";
+import { termRoute } from "@/features/glossary/entry";
 import {
   createFilter,
   fold,
@@ -25,6 +26,8 @@ interface Place {
   icon: LucideIcon;
   route: Route;
   table?: TableRow;
+  /** Other words that find it. */
+  aliases?: string[];
 }
 
 export function showQuickOpen() {
@@ -48,6 +51,21 @@ function useTablePlaces(connections: string[]): Place[] {
   });
 }
 
+function useTermPlaces(scope: GlossaryScope, where: string): Place[] {
+  const terms = useOperation("glossary", { scope }).data;
+  return useMemo(
+    () =>
+      terms?.map((row) => ({
+        title: row.term,
+        where,
+        icon: BookOpen,
+        route: termRoute(row),
+        aliases: row.synonyms,
+      })) ?? [],
+    [terms, where],
+  );
+}
+
 function QuickOpen({ onClose }: { onClose: () => void }) {
   const id = useId();
   const [typed, setTyped] = useState("");
@@ -68,13 +86,18 @@ function QuickOpen({ onClose }: { onClose: () => void }) {
     })),
   ];
   const tables = useTablePlaces(connections);
-  const findTables = useMemo(
-    () => createFilter(tables, (place) => `${place.where} ${place.title}`),
-    [tables],
+  const shared = useTermPlaces("organization", "Glossary");
+  const personal = useTermPlaces("personal", "Personal glossary");
+  const find = useMemo(
+    () =>
+      createFilter([...shared, ...personal, ...tables], (place) =>
+        [place.title, ...(place.aliases ?? [place.where])].join(" "),
+      ),
+    [tables, shared, personal],
   );
   const shown = [
     ...createFilter(pages, (place) => place.title)(typed),
-    ...closestFirst(findTables(typed), fold(typed.trim())),
+    ...closestFirst(find(typed), fold(typed.trim())),
   ].slice(0, MOST_SHOWN);
   const cursor = Math.min(moved, shown.length - 1);
 
@@ -97,7 +120,7 @@ function QuickOpen({ onClose }: { onClose: () => void }) {
     <Modal title="Quick open" width={580} light onClose={onClose}>
       <div className="quick-open">
         <SearchBox
-          label="Go to a table, connection or screen"
+          label="Go to a table, term, connection or screen"
           role="combobox"
           aria-expanded={shown.length > 0}
           aria-controls={id}
@@ -134,11 +157,11 @@ function QuickOpen({ onClose }: { onClose: () => void }) {
   );
 }
 
-/** The table of exactly that name, then those that start with it, then the rest. */
+/** What has exactly that name, then what starts with it, then the rest. */
 function closestFirst(places: readonly Place[], typed: string): Place[] {
   const ranks: [Place[], Place[], Place[]] = [[], [], []];
   for (const place of places) {
-    const name = place.table?.table.toLowerCase() ?? "";
+    const name = (place.table?.table ?? place.title).toLowerCase();
     ranks[name === typed ? 0 : name.startsWith(typed) ? 1 : 2].push(place);
   }
   return ranks.flat();

@@ -7,7 +7,7 @@ export interface Part<Props = object> {
   /** Lowest first, among the parts of its kind from all features. */
   order: number;
   adminOnly?: boolean;
-  /** Wrap it in React's `lazy` unless the first screen needs it. */
+  /** Wrap it in the kit's `deferred` unless the first screen needs it. */
   component: ComponentType<Props>;
 }
 

@@ -1,8 +1,7 @@
-import { lazy } from "react";
 import { type ConnectionRow, call } from "@/api";
-import { showDialog, toastError } from "@/kit";
+import { deferred, showDialog, toastError } from "@/kit";
 
-const ConnectionDialog = lazy(() => import("./ConnectionDialog"));
+const ConnectionDialog = deferred(() => import("./ConnectionDialog"));
 
 /** Edits `stored`, or adds a connection. */
 export function showConnectionForm(stored?: ConnectionRow) {

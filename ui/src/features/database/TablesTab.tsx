@@ -1,5 +1,5 @@
 import { SearchX, Table2 } from "lucide-react";
-import { type KeyboardEvent, lazy, Suspense, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, Suspense, useMemo, useRef, useState } from "react";
 import { type TableRow, useOperation } from "@/api";
 import type { DatabaseProps } from "@/app/feature";
 import { useIsAdministrator } from "@/app/parts";
@@ -10,6 +10,7 @@ import {
   counted,
   createFilter,
   DataGrid,
+  deferred,
   Empty,
   formatNumber,
   isComposing,
@@ -18,14 +19,13 @@ import {
   SearchBox,
   Toolbar,
   tableKey,
-  useShortcut,
 } from "@/kit";
 import { ActionCard } from "./ActionCard";
 import { narrowColumns, wideColumns } from "./columns";
 import { type Group, groupOf, inListOrder } from "./groups";
 import { SelectionMenu, UnavailableControls } from "./listControls";
 
-const TablePane = lazy(() => import("@/features/table/TablePane"));
+const TablePane = deferred(() => import("@/features/table/TablePane"));
 
 export function TablesTab({ connection }: DatabaseProps) {
   const tables = useOperation("tables", { connection: connection.name });
@@ -39,7 +39,6 @@ function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) 
   const [tickedKeys, setTickedKeys] = useState<ReadonlySet<string>>(new Set());
   const list = useRef<HTMLDivElement>(null);
   const focusList = () => list.current?.querySelector<HTMLElement>("[role=grid]")?.focus();
-  useShortcut("f", () => list.current?.querySelector<HTMLInputElement>(".search-box input")?.select());
 
   // A filter whose last table has been dealt with would leave an empty list behind.
   if (chosenGroup && connection.counts[chosenGroup] === 0) setGroup(undefined);
@@ -56,6 +55,7 @@ function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) 
     () => (tickedKeys.size === 0 ? [] : ordered.filter((table) => tickedKeys.has(tableKey(table)))),
     [ordered, tickedKeys],
   );
+  const wide = useMemo(() => wideColumns(tables), [tables]);
   const untick = () => setTickedKeys(new Set());
   const wanted = useRoute().table;
   const open =
@@ -94,12 +94,7 @@ function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) 
           </div>
         )}
         <Toolbar>
-          <SearchBox
-            label="Filter tables"
-            value={typed}
-            onChange={setTyped}
-            onKeyDown={(event) => event.key === "ArrowDown" && !isComposing(event.nativeEvent) && focusList()}
-          />
+          <SearchBox label="Filter tables" value={typed} onChange={setTyped} />
           <span className="tables-count muted small number" role="status">
             {shown.length < tables.length && `${formatNumber(shown.length)} of `}
             {counted(tables.length, "table")}
@@ -122,7 +117,7 @@ function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) 
             label="Tables"
             rows={shown}
             rowKey={tableKey}
-            columns={open ? narrowColumns : wideColumns}
+            columns={open ? narrowColumns : wide}
             openKey={open && tableKey(open)}
             onOpen={(table) => openTable(connection.name, table)}
             ticks={administrator ? { keys: tickedKeys, onChange: setTickedKeys, name: qualified } : undefined}

@@ -14,10 +14,9 @@ export function TableBadge({ table }: { table: TableRow }) {
   return table.included ? <StateBadge state={table.state} /> : <Badge icon={EyeOff}>Left out</Badge>;
 }
 
-function Remarks({ table }: { table: TableRow }) {
+function remarks(table: TableRow): string {
   const unchecked = table.values_not_checked && "Values not checked";
-  const text = [table.failure, table.change_summary, unchecked].filter(Boolean).join(" · ");
-  return <span title={text}>{text}</span>;
+  return [table.failure, table.change_summary, unchecked].filter(Boolean).join(" · ");
 }
 
 const name: Column<TableRow> = {
@@ -36,14 +35,21 @@ export const narrowColumns: Column<TableRow>[] = [
   { title: "State", width: "146px", cell: (table) => <TableBadge table={table} /> },
 ];
 
-export const wideColumns: Column<TableRow>[] = [
-  ...narrowColumns,
-  { title: "Details", width: "minmax(0, 4fr)", cell: (table) => <Remarks table={table} /> },
-  {
-    title: "Analyzed",
-    width: "96px",
-    cell: ({ analyzed_at }) => (
-      <span className="muted">{analyzed_at ? <Ago at={analyzed_at} /> : "Never"}</span>
-    ),
-  },
-];
+const details: Column<TableRow> = {
+  title: "Details",
+  width: "minmax(0, 4fr)",
+  cell: (table) => <span title={remarks(table)}>{remarks(table)}</span>,
+};
+
+const analyzed: Column<TableRow> = {
+  title: "Analyzed",
+  width: "96px",
+  cell: ({ analyzed_at }) => (
+    <span className="muted">{analyzed_at ? <Ago at={analyzed_at} /> : "Never"}</span>
+  ),
+};
+
+/** While no table has details, long names get their room. */
+export function wideColumns(tables: TableRow[]): Column<TableRow>[] {
+  return [...narrowColumns, ...(tables.some(remarks) ? [details] : []), analyzed];
+}

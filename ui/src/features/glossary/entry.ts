@@ -1,5 +1,5 @@
 import type { GlossaryEntry, GlossaryLink, GlossaryScope, TermRow } from "@/api";
-import { navigate } from "@/app/route";
+import { navigate, type Route } from "@/app/route";
 import { type Choices, qualified } from "@/kit";
 
 export const scopes: Choices<GlossaryScope> = [
@@ -47,4 +47,6 @@ export const hasInactiveLink = (row: TermRow) => row.links.some((link) => !link.
 
 export const needsAttention = (row: TermRow) => hasInactiveLink(row) || row.missing_columns.length > 0;
 
-export const openTerm = ({ scope, id }: TermRow) => navigate({ screen: "glossary", item: `${scope}/${id}` });
+export const termRoute = ({ scope, id }: TermRow): Route => ({ screen: "glossary", item: `${scope}/${id}` });
+
+export const openTerm = (row: TermRow) => navigate(termRoute(row));

@@ -6,6 +6,7 @@ import { openTable } from "@/app/route";
 import {
   Button,
   Checkbox,
+  counted,
   createFilter,
   Empty,
   Loaded,
@@ -45,7 +46,11 @@ function Entries({ connection, entries }: { connection: string; entries: History
   const tables = useOperation("tables", { connection }).data;
   const listed = useMemo(() => new Set(tables?.map(tableKey)), [tables]);
   const filter = useMemo(
-    () => createFilter(entries, (entry) => `${qualified(entry)} ${entry.change_summary ?? ""}`),
+    () =>
+      createFilter(
+        entries,
+        (entry) => `${qualified(entry)} ${entry.change_summary ?? ""} ${entry.affected_terms.join(" ")}`,
+      ),
     [entries],
   );
   const shown = filter(typed).filter(
@@ -54,7 +59,7 @@ function Entries({ connection, entries }: { connection: string; entries: History
   return (
     <>
       <Toolbar>
-        <SearchBox label="Filter by table or column" value={typed} onChange={setTyped} />
+        <SearchBox label="Filter by table, column or term" value={typed} onChange={setTyped} />
         <Checkbox
           label="Only changed, failed and unavailable"
           value={problemsOnly}
@@ -86,7 +91,15 @@ function Entries({ connection, entries }: { connection: string; entries: History
                     <TableLabel name={entry} />
                   )}
                 </span>
-                <span>{entry.change_summary}</span>
+                <div>
+                  {entry.change_summary}
+                  {entry.affected_terms.length > 0 && (
+                    <p className="timeline-terms small">
+                      Affects {counted(entry.affected_terms.length, "glossary term")}:{" "}
+                      {entry.affected_terms.join(", ")}
+                    </p>
+                  )}
+                </div>
               </div>
             </>
           )}

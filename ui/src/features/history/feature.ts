@@ -1,6 +1,8 @@
-import { lazy } from "react";
 import type { Feature } from "@/app/feature";
+import { deferred } from "@/kit";
 
 export default {
-  databaseTabs: [{ id: "changes", title: "Changes", order: 20, component: lazy(() => import("./Timeline")) }],
+  databaseTabs: [
+    { id: "changes", title: "Changes", order: 20, component: deferred(() => import("./Timeline")) },
+  ],
 } satisfies Feature;

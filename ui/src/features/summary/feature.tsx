@@ -1,7 +1,6 @@
-import { lazy } from "react";
 import { useOperation } from "@/api";
 import type { DatabaseProps, Feature } from "@/app/feature";
-import { Badge } from "@/kit";
+import { Badge, deferred } from "@/kit";
 
 function Stale({ connection }: DatabaseProps) {
   return (
@@ -18,7 +17,7 @@ export default {
       title: "Summary",
       order: 30,
       badge: Stale,
-      component: lazy(() => import("./SummaryTab")),
+      component: deferred(() => import("./SummaryTab")),
     },
   ],
 } satisfies Feature;

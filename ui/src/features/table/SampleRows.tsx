@@ -1,13 +1,18 @@
 import { Rows3 } from "lucide-react";
 import type { Card } from "@/api";
+import { useIsAdministrator } from "@/app/parts";
 import { Empty, Scroller } from "@/kit";
 
 export function SampleRows({ card }: { card: Card | undefined }) {
+  const administrator = useIsAdministrator();
   const count = Math.max(0, ...(card?.columns ?? []).map(({ values }) => values.samples.length));
   if (!card || count === 0) {
+    const reason = card
+      ? "Analysis read no rows, or none that may be stored."
+      : "Analyze the table to get a few.";
     return (
       <Empty icon={Rows3} title="No sample rows">
-        {card ? "Analysis read no rows, or none that may be stored." : "Analyze the table to get a few."}
+        {administrator ? reason : "Your copy has none. An administrator chooses whether a role gets them."}
       </Empty>
     );
   }

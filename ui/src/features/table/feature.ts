@@ -1,11 +1,11 @@
-import { lazy } from "react";
 import type { Feature } from "@/app/feature";
+import { deferred } from "@/kit";
 
 export default {
   tableSections: [
-    { id: "change", order: 10, component: lazy(() => import("./ChangeDiff")) },
-    { id: "about", order: 20, component: lazy(() => import("./About")) },
-    { id: "columns", order: 50, component: lazy(() => import("./Columns")) },
-    { id: "joins", order: 60, component: lazy(() => import("./Joins")) },
+    { id: "change", order: 10, component: deferred(() => import("./ChangeDiff")) },
+    { id: "about", order: 20, component: deferred(() => import("./About")) },
+    { id: "columns", order: 50, component: deferred(() => import("./Columns")) },
+    { id: "joins", order: 60, component: deferred(() => import("./Joins")) },
   ],
 } satisfies Feature;

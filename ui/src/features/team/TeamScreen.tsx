@@ -7,7 +7,10 @@ import { Publications } from "./Publications";
 
 export default function TeamScreen() {
   return (
-    <Screen title="Team">
+    <Screen
+      title="Team"
+      subtitle="An administrator publishes cards and terms for a role, and analysts follow them."
+    >
       <div className="scroll page stack">
         <Loaded query={useOperation("following", {})}>
           {(copy) =>

@@ -1,13 +1,12 @@
 import { KeyRound, Users } from "lucide-react";
-import { lazy } from "react";
 import { useOperation } from "@/api";
 import { Starter } from "@/app/FirstRun";
 import type { DatabaseProps, Feature } from "@/app/feature";
-import { Button, ErrorNotice, Notice, showDialog } from "@/kit";
+import { Button, deferred, ErrorNotice, Notice, showDialog } from "@/kit";
 import { CopyAge } from "./CopyAge";
 
-const FollowDialog = lazy(() => import("./FollowDialog"));
-const LoginDialog = lazy(() => import("./LoginDialog"));
+const FollowDialog = deferred(() => import("./FollowDialog"));
+const LoginDialog = deferred(() => import("./LoginDialog"));
 
 function FollowStarter() {
   const copy = useOperation("following", {}).data;
@@ -57,7 +56,7 @@ function LoginNotice({ connection: { published, enabled, unverified } }: Databas
 
 export default {
   screens: [
-    { id: "team", title: "Team", icon: Users, order: 90, component: lazy(() => import("./TeamScreen")) },
+    { id: "team", title: "Team", icon: Users, order: 90, component: deferred(() => import("./TeamScreen")) },
   ],
   starters: [{ id: "follow", order: 30, component: FollowStarter }],
   databaseBanners: [
