@@ -26,3 +26,7 @@ install_packages() {
   echo "Installing ${missing[*]}" >&2
   as_root bash scripts/apt-install "${missing[@]}"
 }
+
+install_node_modules() {
+  [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --include=dev --no-audit --no-fund
+}

@@ -1,4 +1,4 @@
-// TABLEKEEP_BINARIES=target/release npm run bench
+// The window's rows of docs/performance.md: `scripts/bench window`.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Key } from "selenium-webdriver";
@@ -57,11 +57,13 @@ async function timeKeys({ driver }: AppWindow): Promise<number[]> {
   return times();
 }
 
-function row(measure: string, times: number[]): string {
-  const sorted = times.toSorted((a, b) => a - b);
-  const at = (share: number) => `${sorted[Math.ceil(share * sorted.length) - 1]?.toFixed(0)} ms`;
-  return `| ${measure} | ${at(0.5)} | ${at(0.95)} | ${at(1)} | ${times.length} |`;
+function percentile(times: number[], share: number): number {
+  return times.toSorted((a, b) => a - b)[Math.ceil(share * times.length) - 1] ?? Number.NaN;
 }
+
+const ms = (time: number) => `${time.toFixed(0)} ms`;
+const target = (words: string, isMet: boolean) => (isMet ? words : `${words}, **missed**`);
+const row = (...cells: string[]) => `| ${cells.join(" | ")} |  |`;
 
 test("the window with 10,000 tables", async () => {
   const [database, home] = [await startPostgres(), temporaryFolder()];
@@ -84,21 +86,33 @@ test("the window with 10,000 tables", async () => {
     await started.window.close();
     starts.push(started);
   }
+  const [page, list] = [starts.map(({ page }) => page), starts.map(({ list }) => list)];
+  const [empty, usable, key] = [percentile(page, 0.5), percentile(list, 0.5), percentile(keys, 0.95)];
+  const scrolling = (pace: string, times: number[]) =>
+    row(
+      `Window: frame while scrolling ${pace}, 95%`,
+      ms(percentile(times, 0.95)),
+      `at rest: ${ms(percentile(still, 0.95))}`,
+      `median ${ms(percentile(times, 0.5))}`,
+      "",
+    );
   const rows = [
-    "| Measure | Median | 95th percentile | Slowest | Samples |",
-    "|---|--:|--:|--:|--:|",
     row(
-      "Process start to the empty page",
-      starts.map(({ page }) => page),
+      "Window: start to the painted list of 10,000 tables",
+      ms(usable),
+      `to its empty page: ${ms(empty)}`,
+      `${(usable / empty).toFixed(2)}×`,
+      target("≤ 1.5×", usable <= 1.5 * empty),
     ),
     row(
-      "Process start to the painted list of 10,000 tables",
-      starts.map(({ list }) => list),
+      "Window: key in the filter to the painted list, 95%",
+      ms(key),
+      "",
+      `median ${ms(percentile(keys, 0.5))}`,
+      target("≤ 50 ms", key <= 50),
     ),
-    row("Keystroke in the filter to the painted list", keys),
-    row("Frame, at rest", still),
-    row("Frame, scrolling 2 rows a frame", slow),
-    row("Frame, scrolling a screen or more a frame", fast),
+    scrolling("2 rows a frame", slow),
+    scrolling("a screen a frame", fast),
   ];
   process.stdout.write(`\n${rows.join("\n")}\n\n`);
 });

@@ -12,6 +12,9 @@ use tablekeep_search::{Document, Index, Search};
 
 fn main() {
     let (Some((plain, questions)), Some((commented, _))) = (load(false), load(true)) else { return };
+    if std::env::args().any(|argument| argument == "--row") {
+        return headline(&plain, &questions);
+    }
     let changed = |documents: &[Document], change: fn(&mut Document)| {
         let mut documents = documents.to_vec();
         documents.iter_mut().for_each(change);
@@ -32,6 +35,18 @@ fn main() {
     report("BM25, names", &questions, bm25(&plain));
     report("BM25, with comments", &questions, bm25(&commented));
     time(&commented, &questions);
+}
+
+/// The row of docs/performance.md.
+fn headline(documents: &[Document], questions: &[Question]) {
+    let (index, questions) = (Index::build(documents.to_vec()), questions.iter().collect::<Vec<_>>());
+    let [five, fifteen] = recall(&questions, |question| index.search(Search::new(question, 15)));
+    let [bm25_five, bm25_fifteen] = recall(&questions, bm25(documents));
+    let missed = if five >= 90.0 && fifteen >= 97.0 { "" } else { ", **missed**" };
+    println!(
+        "| Spider questions with every table in the top 5 / top 15 | {five:.1}% / {fifteen:.1}% | \
+         BM25: {bm25_five:.1}% / {bm25_fifteen:.1}% |  | ≥ 90% / 97%{missed} |  |"
+    );
 }
 
 fn report(label: &str, questions: &[Question], rank: impl Fn(&str) -> Vec<usize>) {

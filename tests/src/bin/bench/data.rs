@@ -1,6 +1,6 @@
 //! Generated tables, as SQL that every engine accepts.
 
-pub const SUBJECTS: [&str; 20] = [
+const SUBJECTS: [&str; 20] = [
     "order",
     "invoice",
     "shipment",
@@ -22,7 +22,7 @@ pub const SUBJECTS: [&str; 20] = [
     "forecast",
     "lease",
 ];
-pub const AREAS: [&str; 13] = [
+const AREAS: [&str; 13] = [
     "retail",
     "wholesale",
     "export",
@@ -117,4 +117,17 @@ impl Recipe {
         );
         Self { name: format!("big_{millions}"), script, tables: vec![("big".into(), CODE_COLUMNS.into())] }
     }
+}
+
+pub fn area_and_subject(number: u32) -> String {
+    format!("{} {}", AREAS[number as usize % AREAS.len()], SUBJECTS[number as usize % SUBJECTS.len()])
+}
+
+pub fn term(number: u32) -> String {
+    format!("{} rate {number}", area_and_subject(number))
+}
+
+pub fn glossary_csv(terms: u32) -> String {
+    let row = |at| format!("{},The settled share of the amount in {}.\n", term(at), table_name(at));
+    format!("term,definition\n{}", (0..terms).map(row).collect::<String>())
 }

@@ -1,16 +1,20 @@
 //! Times the real command beside each database's own client, and prints the table of docs/performance.md.
 
 mod change;
+mod commands;
 mod data;
 mod database;
 mod everyday;
 mod large;
 mod mcp;
+mod peers;
 mod report;
 mod shapes;
+mod sync;
 mod timing;
 
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
 use clap::{Parser, ValueEnum};
 use tablekeep_domain::Engine;
@@ -23,6 +27,8 @@ enum Scenario {
     Checks,
     /// Analysis with no model, of a tenth of the tables and of all
     Analysis,
+    /// pg_dump and, with --datahub, DataHub
+    Peers,
     /// Checks and analysis with 20 ms of round trip
     Distant,
     /// A table of 4 million rows, within the scan budget
@@ -41,6 +47,14 @@ enum Scenario {
     Shapes,
     /// What a change sends to a model
     Change,
+    /// The other commands, with few tables and with many
+    Commands,
+    /// Publishing to PostgreSQL, and 50 followers
+    Sync,
+    /// Start, filtering and scrolling in the real window
+    Window,
+    /// Table search on Spider, from the folder in TABLEKEEP_SAMPLES
+    Search,
 }
 
 #[derive(Parser)]
@@ -59,11 +73,22 @@ struct Options {
     /// The most timed runs behind each median
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+    /// DataHub's command, from `pip install 'acryl-datahub[postgres]'`
+    #[arg(long, value_name = "PATH")]
+    datahub: Option<PathBuf>,
 }
 
 pub struct Bench {
     options: Options,
     servers: Servers,
+}
+
+/// Runs a benchmark that lives beside its subject, and passes on its rows of the table.
+fn relay_rows(command: &str) {
+    let output = Command::new("sh").args(["-c", command]).stderr(Stdio::inherit()).output().unwrap();
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{command}: {text}");
+    text.lines().filter(|line| line.starts_with('|')).for_each(|row| println!("{row}"));
 }
 
 fn main() {
@@ -75,6 +100,7 @@ fn main() {
         match scenario {
             Scenario::Checks => bench.checks(),
             Scenario::Analysis => bench.analysis(),
+            Scenario::Peers => bench.peers(),
             Scenario::Distant => bench.distant(),
             Scenario::Large => bench.large(),
             Scenario::Huge => bench.huge(),
@@ -85,6 +111,12 @@ fn main() {
             Scenario::Sqlite => bench.other_engine(Engine::Sqlite, "SQLite"),
             Scenario::Shapes => bench.shapes(),
             Scenario::Change => bench.change(),
+            Scenario::Commands => bench.commands(),
+            Scenario::Sync => bench.sync(),
+            Scenario::Window => relay_rows("npm run --silent bench"),
+            Scenario::Search => {
+                relay_rows("cargo run --locked --quiet -p tablekeep-search --example evaluate -- --row")
+            }
         }
     }
     report::footing(&bench.servers.versions());

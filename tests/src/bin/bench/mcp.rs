@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tablekeep_tests::workspace::DB;
 
 use crate::Bench;
-use crate::data::{AREAS, SUBJECTS, table_name};
+use crate::data::{area_and_subject, glossary_csv, table_name, term};
 use crate::report::{Row, count, time};
 use crate::timing::percentile;
 
@@ -41,25 +41,11 @@ impl Client {
     }
 }
 
-fn area_and_subject(number: u32) -> String {
-    format!("{} {}", AREAS[number as usize % AREAS.len()], SUBJECTS[number as usize % SUBJECTS.len()])
-}
-
-fn term(number: u32) -> String {
-    format!("{} rate {number}", area_and_subject(number))
-}
-
 impl Bench {
     pub fn mcp(&self) {
         let database = self.crowded(5);
         let (workspace, tables) = (database.analyzed(), database.recipe.tables.len() as u32);
-        let terms = (0..tables)
-            .map(|at| format!("{},The settled share of the amount in {}.\n", term(at), table_name(at)));
-        std::fs::write(
-            workspace.scratch("terms.csv"),
-            format!("term,definition\n{}", terms.collect::<String>()),
-        )
-        .unwrap();
+        std::fs::write(workspace.scratch("terms.csv"), glossary_csv(tables)).unwrap();
         workspace.ok(&["glossary", "import", "terms.csv", "--approve"]);
 
         let mut server =
@@ -70,7 +56,7 @@ impl Bench {
         client.ask("initialize", &hello, "capabilities");
         client.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         let mut random = fastrand::Rng::with_seed(1);
-        for tool in ["search_tables", "get_table_card", "lookup_terms"] {
+        for tool in ["search_tables", "get_table_card", "lookup_terms", "run_sql"] {
             let mut call = || {
                 let at = random.u32(..tables);
                 let question = format!("What was the {} by region last month?", term(at));
@@ -81,6 +67,11 @@ impl Bench {
                     ),
                     "get_table_card" => {
                         (json!({"connection": DB, "table": table_name(at)}), "status_code".into())
+                    }
+                    "run_sql" => {
+                        let sql =
+                            format!("SELECT status_code, sum(amount) FROM {} GROUP BY 1", table_name(at));
+                        (json!({"connection": DB, "sql": sql}), "status_code".into())
                     }
                     _ => (json!({"question": question}), term(at)),
                 };
@@ -94,7 +85,7 @@ impl Bench {
                 result: format!("median {}, first call {}", time(median), time(first)),
                 ..Row::default()
             };
-            row.target("≤ 10 ms", slow <= 0.01).print();
+            if tool == "run_sql" { row } else { row.target("≤ 10 ms", slow <= 0.01) }.print();
         }
         drop(client);
         server.wait().unwrap();
