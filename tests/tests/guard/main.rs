@@ -1,6 +1,7 @@
 //! The SQL guard against real servers, on an owner's account, so that only the guard stands in the way.
 
 mod fixture;
+mod keywords;
 
 use std::time::Duration;
 

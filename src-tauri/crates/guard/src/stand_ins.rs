@@ -1,10 +1,14 @@
 //! Harmless syntax that the parser lacks. It is shown a token of the same kind instead; the text is unchanged.
 
+use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, TokenWithSpan, Whitespace};
 use tablekeep_domain::Engine::{self, Mysql, Postgres, Sqlite};
 
 const MYSQL_COMPOUND_UNITS: &str = "YEAR_MONTH DAY_HOUR DAY_MINUTE DAY_SECOND DAY_MICROSECOND HOUR_MINUTE \
     HOUR_SECOND HOUR_MICROSECOND MINUTE_SECOND MINUTE_MICROSECOND SECOND_MICROSECOND";
+
+const FOREIGN_KEYWORDS: &str = "ANTI ASOF CLUSTER CONNECT DISTRIBUTE GLOBAL MATCH_CONDITION MATCH_RECOGNIZE MINUS \
+    OPEN OUTPUT PIVOT PREWHERE SAMPLE SEMI SETTINGS SORT START UNPIVOT VIEW";
 
 pub fn substitute(tokens: &mut [TokenWithSpan], engine: Engine) {
     let mut tokens: Vec<_> = tokens
@@ -20,6 +24,11 @@ pub fn substitute(tokens: &mut [TokenWithSpan], engine: Engine) {
         if before == "." {
             continue;
         }
+        if is_name(engine, before, rest)
+            && let Token::Word(word) = &mut *tokens[at]
+        {
+            word.keyword = Keyword::NoKeyword;
+        }
         match (engine, rest) {
             (Mysql, ["MOD", next, ..]) if *next != "(" => *tokens[at] = Token::Mod,
             (Mysql, ["!", ..]) => *tokens[at] = Token::Minus,
@@ -32,6 +41,19 @@ pub fn substitute(tokens: &mut [TokenWithSpan], engine: Engine) {
         for token in &mut tokens[at..at + skippable(engine, before, rest)] {
             **token = Token::Whitespace(Whitespace::Space);
         }
+    }
+}
+
+/// Whether a word that the parser takes for a keyword is, in this place, an ordinary name to the engine.
+fn is_name(engine: Engine, before: &str, rest: &[&str]) -> bool {
+    let next = rest.get(1).copied().unwrap_or_default();
+    match rest[0] {
+        // `TOP 5` stays a keyword, to be refused with advice.
+        "TOP" => !next.starts_with(|c: char| c.is_ascii_digit() || c == '('),
+        "TRIM" | "CUBE" | "ROLLUP" | "EXISTS" => next != "(" && before != "WITH",
+        "INTERVAL" => engine != Mysql && !next.ends_with(['\'', '(']) && !matches!(before, "::" | "AS"),
+        "FORMAT" => next != "JSON",
+        word => FOREIGN_KEYWORDS.split_whitespace().any(|foreign| foreign == word),
     }
 }
 
