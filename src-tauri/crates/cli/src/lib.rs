@@ -5,6 +5,7 @@ mod terminal;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Parser;
 use tablekeep_core::{App, Error, Result};
@@ -62,8 +63,8 @@ fn run(command: Command, home: Option<PathBuf>, out: Output) -> Result<Exit> {
         context.app.close().await;
         exit
     });
-    // A blocked read of standard input must not keep the process alive.
-    runtime.shutdown_background();
+    // Dropping the tasks closes the store. A blocked read of standard input must not keep the process alive.
+    runtime.shutdown_timeout(Duration::from_millis(500));
     exit
 }
 
