@@ -44,3 +44,22 @@ fn an_administrator_overrides_the_personal_flag() {
         assert!(analysis.stored().contains("crawler") && !analysis.stored().contains("hidden"));
     });
 }
+
+#[test]
+fn a_column_of_bare_digits_gives_itself_away() {
+    let row = |n: usize| {
+        let resident = format!("{:02}{:02}{:02}1{:06}", 50 + n, 1 + n % 12, 1 + n % 28, n * 7_919);
+        let phone = format!("{}{}{:04}", 201 + n % 80, 300 + n * 7, n * 131);
+        format!(
+            "'{resident}', '{phone}', '{}', '2024{:02}{:02}10'",
+            5_002_000_000 + n,
+            1 + n % 12,
+            1 + n % 28
+        )
+    };
+    let sql = format!(
+        "CREATE TABLE t (c1 varchar(20), c2 varchar(20), c3 varchar(20), c4 varchar(20)); {}",
+        insert("t", 40, row)
+    );
+    on_every_engine(&sql, |database| assert_eq!(analyze(database).personal_columns("t"), ["c1", "c2"]));
+}

@@ -1,29 +1,12 @@
 //! What a data engineer would expect of the sample shop and of public databases.
 
-use std::path::Path;
-
 use tablekeep_domain::Engine;
-use tablekeep_tests::servers::TestDatabase;
+use tablekeep_tests::samples::public_database;
 
 use crate::analysis::{Analysis, Setup, analyze};
 
 fn loaded(engine: Engine, files: &[&str]) -> Option<Analysis> {
-    let Some(folder) = std::env::var_os("TABLEKEEP_SAMPLES") else {
-        println!("skipped: TABLEKEEP_SAMPLES is not set");
-        return None;
-    };
-    let files = files.iter().map(|file| Path::new(&folder).join("databases").join(file));
-    let database = TestDatabase::new(engine);
-    let copy = tempfile::NamedTempFile::new().unwrap();
-    for file in files {
-        // Sakila names its own database, and Pagila its owner.
-        let script = String::from_utf8_lossy(&std::fs::read(file).unwrap())
-            .replace("OWNER TO postgres", "OWNER TO CURRENT_USER");
-        let script = if engine == Engine::Mysql { script.replace("sakila", database.name()) } else { script };
-        std::fs::write(&copy, script).unwrap();
-        database.load(&copy);
-    }
-    Some(analyze(&database))
+    public_database(engine, files).map(|database| analyze(&database))
 }
 
 #[test]

@@ -13,3 +13,4 @@ mod scan_budget;
 mod story;
 mod summary;
 mod usage;
+mod views;

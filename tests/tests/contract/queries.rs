@@ -28,6 +28,10 @@ async fn results_are_exact_and_capped(engine: Engine) {
     let decimal = if engine == Engine::Sqlite { json!(1.1) } else { json!("1.10") };
     assert_eq!(json!(result.rows), json!([[1, "9007199254740993", null, "가", decimal]]));
     assert_eq!(result.numeric, [true, true, false, false, true]);
+    if engine == Engine::Mysql {
+        db.execute("CREATE TABLE bits (a bit(1), b bit(9)); INSERT INTO bits VALUES (1, 258)");
+        assert_eq!(run(&source, "SELECT a, b FROM bits").await.unwrap().rows, [[1, 258]]);
+    }
     assert_eq!(run(&source, "SELECT n FROM t WHERE n < 0").await.unwrap().columns, ["n"]);
     assert!(!run(&source, "SELECT n FROM t WHERE n <= 100").await.unwrap().truncated);
     // MySQL's hash join would build billions of rows before it sent the first.

@@ -72,3 +72,20 @@ fn a_timeout_and_a_stop_end_the_query_on_the_server() {
         assert!(!is_running(&database));
     }
 }
+
+#[test]
+fn a_stray_personal_value_is_masked_and_its_neighbours_are_not() {
+    let database = shop(Engine::Sqlite);
+    database.execute(
+        r#"UPDATE items SET kind_cd = 'kim@example.com' WHERE id = 1;
+        UPDATE items SET kind_cd = '{"password":"hunter9","plan":"pro"}' WHERE id = 2"#,
+    );
+    let workspace = Workspace::analyzed(&database);
+    let rows =
+        &workspace.json(&["tool", "sql", DB, "SELECT kind_cd FROM items WHERE id <= 3 ORDER BY id"])["rows"];
+    assert_eq!([&rows[0][0], &rows[1][0]], ["[masked]", r#"{"password":"[masked]","plan":"pro"}"#]);
+    assert_eq!(
+        rows[2][0].as_str(),
+        database.query("SELECT kind_cd FROM items WHERE id = 3")[0][0].as_deref()
+    );
+}

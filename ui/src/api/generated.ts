@@ -96,7 +96,7 @@ meaning: string | null, search_words: Array<string>, rows: RowCount | null,
  */
 sampled_rows: number, 
 /**
- * Why no rows were read, as in "foreign table".
+ * Why no rows were read, as a sentence.
  */
 structure_only: string | null, row_security: boolean, primary_key: Array<string>, unique_keys: Array<Array<string>>, 
 /**

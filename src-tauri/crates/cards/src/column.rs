@@ -1,14 +1,18 @@
 //! One column of a card, from its name, its type and its sample.
 
 use tablekeep_domain::{
-    CardColumn, ColumnDetails, ColumnEdit, ColumnValues, ListedColumn, TypeFamily, Withheld,
+    CardColumn, ColumnDetails, ColumnEdit, ColumnValues, ListedColumn, ListedTable, TypeFamily, Withheld,
 };
 use tablekeep_sources::Cells;
 
 use crate::code_column::{Evidence, Keyed};
 use crate::code_table::MOST_KEYS;
-use crate::names::{PERSON_NAME, Role, Words, may_name_a_person, personal_shape};
-use crate::values::{Profile, Sensitive, Shape, holds_names, is_written_as_name, screen_value, sensitive};
+use crate::names::{
+    PERSON_NAME, Role, Words, is_entity, is_kind, looks_personal, may_name_a_person, personal_shape,
+};
+use crate::values::{
+    Profile, Sensitive, Shape, bare_number, holds_names, is_written_as_name, screen_value, sensitive,
+};
 
 const SAMPLE_ROWS: usize = 3;
 const MOST_FREQUENT: usize = 5;
@@ -24,7 +28,6 @@ pub struct ColumnInput<'a> {
     pub was_code: bool,
     /// The group, code or label of a code table.
     pub lists_codes: bool,
-    /// The table has personal columns, and its name does not say that its rows are things.
     pub among_people: bool,
 }
 
@@ -50,6 +53,32 @@ impl Codes {
     }
 }
 
+/// For each column, whether its name and type make it personal, whatever its values are.
+pub fn personal_before_reading(table: &ListedTable) -> Vec<bool> {
+    let (subject, among_people) = (Words::subject(&table.name), is_about_people(table));
+    let is_personal = |column| {
+        let input = ColumnInput {
+            subject: &subject,
+            column,
+            details: ColumnDetails::default(),
+            cells: &Cells::default(),
+            edit: &ColumnEdit::default(),
+            keyed: Keyed::No,
+            was_code: false,
+            lists_codes: false,
+            among_people,
+        };
+        input.describe().0.withheld == Some(Withheld::Personal)
+    };
+    table.columns.iter().map(is_personal).collect()
+}
+
+/// The table has personal columns, and its name does not say that its rows are things.
+pub fn is_about_people(table: &ListedTable) -> bool {
+    !Words::subject(&table.name).any(|word| is_entity(word) || is_kind(word))
+        && table.columns.iter().any(|column| looks_personal(&table.name, &column.name))
+}
+
 impl ColumnInput<'_> {
     pub fn describe(self) -> (CardColumn, Codes) {
         let words = Words::of(&self.column.name);
@@ -69,6 +98,9 @@ impl ColumnInput<'_> {
             Some(true) => Codes::Required,
             None => {
                 let Self { column, keyed, was_code, .. } = self;
+                // `STATUS_NM` outside a code table is a status kept by its name, if its values repeat.
+                let names_a_kind = matches!(&words[..], [.., kind, name] if name == "name" && is_kind(kind));
+                let role = if names_a_kind && !self.lists_codes { Role::Unknown } else { role };
                 let limit = Evidence { column, role, keyed, profile: &profile, shape, was_code }.code_limit();
                 limit.map_or(Codes::None, |limit| Codes::Observed { limit })
             }
@@ -118,7 +150,8 @@ impl ColumnInput<'_> {
         let is_listed =
             self.lists_codes || self.edit.code == Some(true) || self.column.declared_values.is_some();
         match self.column.family {
-            TypeFamily::Binary => Some((Withheld::Binary, "binary")),
+            TypeFamily::Binary => Some((Withheld::Binary, "not plain text")),
+            TypeFamily::Json if self.column.data_type == "xml" => Some((Withheld::Json, "XML")),
             TypeFamily::Json => Some((Withheld::Json, "JSON")),
             _ if is_listed => None,
             TypeFamily::Text if profile.share(is_json) >= 0.3 => Some((Withheld::Json, "JSON as text")),
@@ -158,12 +191,19 @@ impl ColumnInput<'_> {
             && (self.among_people && words.join(" ") == "name"
                 || !self.lists_codes && holds_names(profile)
                 || may_name_a_person(words) && profile.share(is_written_as_name) >= 0.5);
+        let can_hide_digits = matches!(family, TypeFamily::Text | TypeFamily::Integer | TypeFamily::Number)
+            && matches!(role, Role::Id | Role::Unknown)
+            && !is_reference;
         // In a payroll table, any sum with decimals is somebody's pay, whatever it is called.
         let is_pay = family == TypeFamily::Number
             && matches!(role, Role::Measure | Role::Unknown)
             && personal_shape(self.subject, &Words::of("amount")).is_some();
         by_name
             .or(by_value.map(Sensitive::shape))
+            .or(can_hide_digits
+                .then(|| bare_number(profile, role != Role::Id))
+                .flatten()
+                .map(Sensitive::shape))
             .or(names_people.then_some(PERSON_NAME))
             .or(is_pay.then_some("pay"))
     }

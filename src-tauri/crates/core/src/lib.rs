@@ -22,6 +22,7 @@ mod summary;
 mod tables;
 mod team;
 mod tools;
+mod views;
 
 pub use analysis::*;
 pub use app::App;

@@ -17,7 +17,7 @@ pub struct Card {
     pub rows: Option<RowCount>,
     /// How many rows the ranges, shares and frequent values come from.
     pub sampled_rows: u32,
-    /// Why no rows were read, as in "foreign table".
+    /// Why no rows were read, as a sentence.
     pub structure_only: Option<String>,
     pub row_security: bool,
     pub primary_key: Vec<String>,

@@ -135,6 +135,7 @@ impl Walk<'_> {
         };
         let typed = dotted(&path);
         if built_in
+            || self.follows_view()
             || self.guard.extra_functions.iter().any(|extra| extra.trim().eq_ignore_ascii_case(&typed))
         {
             return Ok(folded.last().cloned().unwrap_or_default());
@@ -147,7 +148,7 @@ impl Walk<'_> {
     pub fn require_type(&self, data_type: &DataType) -> Result<()> {
         let spelled = data_type.to_string().to_ascii_lowercase();
         let first_word = spelled.split([' ', '(', '[']).next().unwrap_or_default();
-        if self.guard.engine != Engine::Postgres || has(POSTGRES_TYPES, first_word) {
+        if self.guard.engine != Engine::Postgres || self.follows_view() || has(POSTGRES_TYPES, first_word) {
             return Ok(());
         }
         let remedy = "Cast to a built-in type such as text. An enum compares with a plain string.";

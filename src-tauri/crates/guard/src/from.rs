@@ -11,7 +11,7 @@ use tablekeep_domain::{Engine, Error, ErrorCode, Result, TableName, listed};
 use crate::Column;
 use crate::allowed::table_function_columns;
 use crate::codes::Codes;
-use crate::query::Walk;
+use crate::query::{Purpose, Walk};
 use crate::refusal::unsupported;
 use crate::scope::{Field, Lineage, Relation, dotted, fold_stored, parts};
 
@@ -157,7 +157,10 @@ impl Walk<'_> {
         let (mut text, respelled, schema, fields) = match cte {
             Some(cte) => (cte.unique_name.clone(), true, None, cte.fields.clone()),
             None => {
-                let table = self.resolve(path)?;
+                let table = match (self.resolve(path), self.purpose) {
+                    (Err(_), Purpose::FollowView(guess)) => return Ok(self.unknown_table(path, guess)),
+                    (found, _) => found?,
+                };
                 let schema = self.schema_of(&table);
                 let text = format!("{}.{}", engine.quote(schema), engine.quote(&table.table));
                 (text, false, Some(fold_stored(engine, schema)), self.read(table))
@@ -227,7 +230,7 @@ impl Walk<'_> {
             let codes = codes.map(|values| Rc::new(Codes { column: format!("{table}.{name}"), values }));
             Field::named(fold_stored(self.guard.engine, &name), Lineage { personal, codes })
         };
-        let columns = if self.with_columns { self.guard.tables.columns(&table) } else { Vec::new() };
+        let columns = if self.with_columns() { self.guard.tables.columns(&table) } else { Vec::new() };
         let fields: Vec<_> = columns.into_iter().map(field).collect();
         self.read.push((table, fields.clone()));
         fields

@@ -13,10 +13,11 @@ mod scope;
 mod stand_ins;
 mod statement;
 mod text;
+mod views;
 
 use tablekeep_domain::{Engine, Result, TableName};
 
-use crate::query::Walk;
+use crate::query::{Purpose, Walk};
 use crate::scope::Field;
 use crate::statement::Statement;
 
@@ -85,18 +86,18 @@ pub struct Checked {
 impl Guard<'_> {
     /// The tables that the query reads. It asks for no columns, so one that a card lacks is no error yet.
     pub fn tables_read(&self, sql: &str) -> Result<Vec<TableName>> {
-        self.walk(sql, false).map(|checked| checked.tables)
+        self.walk(sql, Purpose::FindTables).map(|checked| checked.tables)
     }
 
     /// Every error is worded for the model that wrote the SQL.
     pub fn check(&self, sql: &str) -> Result<Checked> {
-        self.walk(sql, true)
+        self.walk(sql, Purpose::Check)
     }
 
-    fn walk(&self, sql: &str, with_columns: bool) -> Result<Checked> {
+    fn walk(&self, sql: &str, purpose: Purpose) -> Result<Checked> {
         stacker::grow(STACK_BYTES, || {
             let statement = Statement::parse(sql, self.engine)?;
-            let mut walk = Walk::new(*self, &statement, with_columns);
+            let mut walk = Walk::new(*self, &statement, purpose);
             let fields = walk.query(&statement.query)?;
             statement.require_seen(&walk.selects)?;
             let predict = |field: Field| (field.name.filter(|_| !field.guessed), field.lineage.personal);

@@ -25,10 +25,18 @@ pub struct Cte {
     pub fields: Vec<Field>,
 }
 
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    FindTables,
+    Check,
+    /// With a judge of the columns of unknown tables.
+    FollowView(&'a dyn Fn(&TableName, &str) -> bool),
+}
+
 pub struct Walk<'a> {
     pub guard: Guard<'a>,
     pub statement: &'a Statement,
-    pub with_columns: bool,
+    pub purpose: Purpose<'a>,
     /// Every column is known, so an unknown name is an error.
     pub strict: bool,
     pub scopes: Vec<Scope>,
@@ -42,12 +50,12 @@ pub struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(guard: Guard<'a>, statement: &'a Statement, with_columns: bool) -> Self {
+    pub fn new(guard: Guard<'a>, statement: &'a Statement, purpose: Purpose<'a>) -> Self {
         Self {
             guard,
             statement,
-            with_columns,
-            strict: with_columns,
+            purpose,
+            strict: matches!(purpose, Purpose::Check),
             scopes: Vec::new(),
             ctes: Vec::new(),
             read: Vec::new(),
@@ -57,6 +65,14 @@ impl<'a> Walk<'a> {
             touches_personal: false,
             steps: 0,
         }
+    }
+
+    pub fn with_columns(&self) -> bool {
+        !matches!(self.purpose, Purpose::FindTables)
+    }
+
+    pub fn follows_view(&self) -> bool {
+        matches!(self.purpose, Purpose::FollowView(_))
     }
 
     pub fn spend(&mut self, steps: usize) -> Result<()> {
@@ -110,7 +126,7 @@ impl<'a> Walk<'a> {
         if mutual {
             // A personal value may move one column further in each round of a recursion.
             let strict = std::mem::replace(&mut self.strict, false);
-            while self.revisit(with, first)? && self.with_columns {}
+            while self.revisit(with, first)? && self.with_columns() {}
             self.strict = strict;
             if strict {
                 self.revisit(with, first)?;

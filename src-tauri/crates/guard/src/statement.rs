@@ -1,7 +1,7 @@
 //! The parsed query and its text. The SQL that runs is this text with names replaced in place, because printing
 //! the tree would respell expressions, and two engines name result columns by their spelling.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use sqlparser::ast::{Query, SelectItem, SetExpr};
@@ -71,6 +71,19 @@ fn parse_query(engine: Engine, tokens: &[TokenWithSpan]) -> Result<Box<Query>> {
 
 impl Statement {
     pub fn parse(sql: &str, engine: Engine) -> Result<Self> {
+        Self::parse_from(sql, engine, |_| 0)
+    }
+
+    /// SQLite keeps a view's whole `CREATE VIEW … AS`.
+    pub fn parse_view(sql: &str, engine: Engine) -> Result<Self> {
+        Self::parse_from(sql, engine, |tokens| {
+            let mut keywords = tokens.iter().map(|token| keyword(&token.token)).peekable();
+            let creates = keywords.peek() == Some(&Keyword::CREATE);
+            keywords.position(|word| creates && word == Keyword::AS).map_or(0, |at| at + 1)
+        })
+    }
+
+    fn parse_from(sql: &str, engine: Engine, start: fn(&[TokenWithSpan]) -> usize) -> Result<Self> {
         let clean = clean(sql, engine)?;
         let mut tokens =
             Tokenizer::new(dialect(engine), &clean.text).tokenize_with_location().map_err(unreadable)?;
@@ -82,7 +95,8 @@ impl Statement {
                 _ => offsets.push(vec![at + 1]),
             }
         }
-        let statement = Self { query: parse_query(engine, &tokens)?, engine, clean, tokens, offsets };
+        let query = parse_query(engine, &tokens[start(&tokens)..])?;
+        let statement = Self { query, engine, clean, tokens, offsets };
         statement.require_same_tokens()?;
         Ok(statement)
     }
@@ -112,6 +126,14 @@ impl Statement {
             Some(token) => Err(unreadable(format!("SELECT is out of place{}", token.span.start))),
             None => Ok(()),
         }
+    }
+
+    pub fn words(&self) -> BTreeSet<&str> {
+        let words = self.tokens.iter().filter_map(|token| match &token.token {
+            Token::Word(word) => Some(word.value.as_str()),
+            _ => None,
+        });
+        words.collect()
     }
 
     pub fn range(&self, span: Span) -> Range<usize> {

@@ -12,6 +12,8 @@ const EXACT_IN_JSON: u64 = (1 << 53) - 1;
 pub(crate) enum CellKind {
     Boolean,
     Integer,
+    /// An integer sent as its bytes.
+    Bits,
     Float,
     Decimal,
     Bytes,
@@ -21,7 +23,7 @@ pub(crate) enum CellKind {
 
 impl CellKind {
     pub fn is_number(self) -> bool {
-        matches!(self, Self::Integer | Self::Float | Self::Decimal)
+        matches!(self, Self::Integer | Self::Bits | Self::Float | Self::Decimal)
     }
 
     /// `cell` is in the server's text format.
@@ -31,6 +33,10 @@ impl CellKind {
             Self::Boolean => Some(Value::Bool(cell == b"t")),
             Self::Integer => {
                 text.parse::<i64>().ok().filter(|n| n.unsigned_abs() <= EXACT_IN_JSON).map(Value::from)
+            }
+            Self::Bits => {
+                let number = cell.iter().fold(0u64, |number, byte| number << 8 | u64::from(*byte));
+                Some(Self::Integer.value(number.to_string().as_bytes()))
             }
             Self::Float => text.parse().ok().and_then(serde_json::Number::from_f64).map(Value::Number),
             Self::Bytes => Some(format!("0x{}", hex(cell)).into()),

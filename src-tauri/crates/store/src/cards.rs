@@ -48,6 +48,20 @@ impl Db<'_, Organization> {
         )
     }
 
+    pub fn view_definitions(&self, connection: ConnectionId) -> Result<Vec<(TableName, String)>> {
+        self.rows(
+            "SELECT schema, name, definition FROM view_definitions JOIN tables ON table_id = id
+             WHERE connection_id = ?",
+            [connection],
+            |row| Ok((row.table_name(0)?, row.get(2)?)),
+        )
+    }
+
+    pub fn put_view_definition(&self, view: TableId, definition: &str) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO view_definitions VALUES (?, ?)", params![view, definition])
+            .map(drop)
+    }
+
     pub fn edits(&self, table: TableId) -> Result<Edits> {
         Ok(self
             .row("SELECT edits FROM edits WHERE table_id = ?", [table], |row| row.json(0))?

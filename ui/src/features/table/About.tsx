@@ -43,7 +43,7 @@ export default function About({ connection, detail }: TableProps) {
         <p className="muted small">Also found by: {card.search_words.join(", ")}</p>
       )}
       {card?.structure_only && (
-        <Notice title="Structure only.">No rows were read: {card.structure_only}.</Notice>
+        <Notice title="Structure only.">No rows were read. {card.structure_only}</Notice>
       )}
       {card?.row_security && (
         <Notice title="Row-level security applies.">Rows may be filtered for this account.</Notice>

@@ -94,7 +94,9 @@ fn is_secret(table: &Words, column: &Words, role: Role) -> bool {
         .any(|word| among!(word, "password secret token salt pin otp credential apikey"))
         || column.has_pair(|word| among!(word, "api access private encryption session license auth"), "key")
         || column.has_pair(|word| among!(word, "security verification auth recovery reset"), "code")
+        || column.has_pair(|word| word == "api", "k")
         || column.has_pair(|word| word == "security", "answer")
+        || column.has("maiden")
         || among!(table.head(), "password secret token credential")
             && among!(column.head(), "value hash key");
     names_secret && !counts
@@ -111,9 +113,11 @@ fn is_pay(table: &Words, column: &Words, role: Role) -> bool {
     let in_payroll =
         table.any(says_pay) || table.has("pay") && table.any(|word| among!(word, "employee hr slip"));
     let about_staff = table.any(|word| among!(word, "employee staff worker personnel hr job"));
-    let earned = |word: &str| among!(word, "pay bonus commission allowance earning income overtime");
+    let earned =
+        |word: &str| among!(word, "pay bonus commission comm comp allowance earning income overtime");
     column.any(says_pay) && (!about_trade || about_staff || column.len() == 1)
         || column.has_pair(|word| among!(word, "base basic net gross hourly monthly annual overtime"), "pay")
+        || column.has_pair(|word| among!(word, "annual base total"), "comp")
         || column.has_pair(|word| among!(word, "pay hourly"), "rate")
         || column.has_pair(|word| among!(word, "annual yearly monthly household"), "income")
         || about_staff && column.any(earned)
@@ -198,7 +202,8 @@ mod tests {
              LastName password_hash PASSWORD_HINT api_key refresh_token SALARY BASE_PAY hourly_rate address2 \
              address_line_1 BillingAddress HOUSE_ADRES street iban 주민등록번호 휴대폰번호 고객명 성명 생년월일 \
              배송지주소 기본급 비밀번호 customers.name EMP_MST.NM user_profiles.display_name 회원.이름 \
-             PAYROLL.AMT payroll.tax_withheld employees.bonus salaries.amount emp_salary.name full_name",
+             PAYROLL.AMT payroll.tax_withheld employees.bonus salaries.amount emp_salary.name full_name \
+             emp.ename EMPNM emp.comm annual_comp mother_maiden api_k",
         );
     }
 
@@ -210,7 +215,7 @@ mod tests {
              PAY_MTHD_CD PAYROLL.PAY_YM PAYROLL.EMP_ID address_id email_verified phone_type email_count \
              password_changed_at prompt_tokens salary_grade file_name table_name ITEM_NM email_subject hp \
              card_type orders.bonus_points orders.SAL_AMT gl_entries.account_no 상품명 last_update zip_code \
-             token_type is_mobile",
+             token_type is_mobile employees.comp_cd employees.comp_name orders.comm",
         );
     }
 }

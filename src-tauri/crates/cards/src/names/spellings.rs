@@ -35,6 +35,7 @@ description: desc descr dscr dc 설명
 detail: dtl 상세
 email: eml emailadres 이메일 전자우편 메일
 employee: emp empl emplyr 사원 직원 임직원 근로자
+employee name: empnm
 employee number: empno 사번
 english: eng en 영문
 fax: fxnum faxno 팩스
@@ -55,7 +56,7 @@ master: mst mstr 마스터
 member: mbr mber memb 회원
 method: mthd mth 방법 수단 방식
 month: ym yyyymm 년월
-name: nm nme 명 명칭 이름
+name: nm nme ename 명 명칭 이름
 national id: ssn ihidnum rrn rrno jumin juminno nino aadhaar 주민등록번호 주민번호 외국인등록번호
 note: memo rmk rmrk rm remark 비고 메모
 number: no num nbr nr 번호
@@ -68,7 +69,7 @@ patient: 환자
 payment: pmt pymt 결제
 payroll: payslip paycheck paystub
 person: people psn indvdl trgter 대상자 개인
-person name: flnm fullname nickname ncnm 성명 성함 실명 닉네임 예금주
+person name: custnm usernm mbrnm flnm fullname nickname ncnm 성명 성함 실명 닉네임 예금주
 phone: tel telno telephone mbtlnum mbtl moblphon mblno cellphone msisdn cttpc 전화 휴대폰 핸드폰 연락처
 position: ofcps 직급 직위
 price: prc 가격 단가

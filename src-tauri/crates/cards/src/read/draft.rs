@@ -8,8 +8,8 @@ use tablekeep_sources::{Cells, Sample, Sampled, SetRead, SetRequest, ValuesRead,
 use super::CardRequest;
 use crate::code_column::Keyed;
 use crate::code_table::MOST_KEYS;
-use crate::column::{Codes, ColumnInput};
-use crate::names::{Words, is_entity, is_kind, looks_personal};
+use crate::column::{Codes, ColumnInput, is_about_people};
+use crate::names::Words;
 use crate::{Catalog, code_set};
 
 pub struct Draft<'a> {
@@ -41,8 +41,7 @@ impl<'a> Draft<'a> {
         let cells = |at: usize| sample.columns.get(at).unwrap_or(&no_cells);
         let code_table = catalog.code_table(&table.name).filter(|_| structure_only.is_none());
         let subject = Words::subject(&table.name);
-        let among_people = !subject.any(|word| is_entity(word) || is_kind(word))
-            && table.columns.iter().any(|column| looks_personal(&table.name, &column.name));
+        let among_people = is_about_people(table);
 
         let described = table.columns.iter().enumerate().map(|(at, column)| {
             let input = ColumnInput {

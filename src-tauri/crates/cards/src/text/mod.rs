@@ -75,7 +75,7 @@ fn about(view: &CardView) -> Vec<String> {
         card.comment.as_ref().map(|text| format!("Comment: {}", prose(text, PROSE_CHARS))),
         card.structure_only
             .as_ref()
-            .map(|reason| format!("Structure only, no rows were read: {}.", quoting::one_line(reason))),
+            .map(|reason| format!("Structure only, no rows were read. {}", quoting::one_line(reason))),
         card.row_security
             .then(|| "Row-level security applies: rows may be filtered, here and in queries.".to_owned()),
         (!card.primary_key.is_empty()).then(|| format!("Primary key: {}", key(&card.primary_key))),

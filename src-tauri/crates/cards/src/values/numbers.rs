@@ -1,7 +1,34 @@
 //! Phone, card, account and national id numbers, alone or inside other text.
 
-use super::Sensitive;
+use std::collections::HashSet;
+
 use super::shape::is_month_and_day;
+use super::{Profile, Sensitive};
+
+/// Fewer values could all have the form by chance.
+const ENOUGH_BARE_NUMBERS: usize = 8;
+
+/// Digits with no separator or check digit: one could be any number, but a column of them gives itself away.
+pub fn bare_number(profile: &Profile, may_be_phone: bool) -> Option<Sensitive> {
+    let values: Vec<&[u8]> = profile.probe().map(|(value, _)| value.as_bytes()).collect();
+    // Serial numbers and times share their first digits; birth dates and exchanges do not.
+    let starts: HashSet<_> = values.iter().filter_map(|value| value.get(..6)).collect();
+    if starts.len() < ENOUGH_BARE_NUMBERS || starts.len() * 2 < values.len() {
+        return None;
+    }
+    let nearly_all = |length: usize, test: fn(&[u8]) -> bool| {
+        let fits =
+            |value: &&&[u8]| value.len() == length && value.iter().all(u8::is_ascii_digit) && test(value);
+        values.iter().filter(fits).count() * 20 >= values.len() * 19
+    };
+    // Neither an area code nor an exchange starts with 0 or 1, and no area code has 9 in the middle.
+    let is_us_phone = |digits: &[u8]| digits[0] >= b'2' && digits[1] != b'9' && digits[3] >= b'2';
+    if nearly_all(13, starts_as_resident_number) && !nearly_all(13, has_barcode_check) {
+        Some(Sensitive::NationalId)
+    } else {
+        (may_be_phone && nearly_all(10, is_us_phone)).then_some(Sensitive::Phone)
+    }
+}
 
 pub fn sensitive_number(value: &str) -> Option<Sensitive> {
     if is_iban(value) {

@@ -82,7 +82,7 @@ fn holds_email(value: &str) -> bool {
 }
 
 fn secret(word: &str) -> Option<Sensitive> {
-    const PREFIXES: [&str; 22] = [
+    const PREFIXES: [&str; 30] = [
         "$2a$",
         "$2b$",
         "$2y$",
@@ -105,6 +105,14 @@ fn secret(word: &str) -> Option<Sensitive> {
         "ghp_",
         "xoxb-",
         "AKIA",
+        "sk-proj-",
+        "sk-ant-",
+        "rk_live_",
+        "whsec_",
+        "github_pat_",
+        "glpat-",
+        "xoxp-",
+        "AIza",
     ];
     let has_login = |(_, rest): (&str, &str)| {
         rest.split_once('@').is_some_and(|(login, _)| login.contains(':') && !login.contains('/'))

@@ -7,7 +7,7 @@ use tablekeep_domain::{Change, Result, TableId, TableName, TableRecord};
 use tablekeep_model::{PromptPreview, Usage, rough_tokens};
 use ts_rs::TS;
 
-use super::reading::{Subject, read};
+use super::reading::Subject;
 use super::{AnalysisRequest, Selection, unverified};
 use crate::tables::table_gone;
 use crate::{App, TableRef};
@@ -61,17 +61,18 @@ impl App {
         let (connection, stored) = self.stored_tables(&request.connection)?;
         let chosen: HashSet<TableId> =
             request.tables.pick(&connection, &stored)?.iter().map(|table| table.id).collect();
-        let subjects: Vec<Subject> = self.organization.read(|db| {
+        let mut subjects: Vec<Subject> = self.organization.read(|db| {
             let records = listed.records.iter().filter(|(table, _)| chosen.contains(&table.id));
             records
                 .map(|(table, place)| Subject::load(db, table.clone(), listed.tables[*place].clone()))
                 .collect()
         })?;
         let wanted: Vec<_> = subjects.iter().map(|subject| &subject.live).collect();
-        let catalog = self.catalog(connection.id, &*listed.source, &listed.tables, &wanted).await?;
+        let groundwork = self.groundwork(&connection, &listed, &wanted).await?;
         let mut previews = Vec::new();
-        for subject in &subjects {
-            let card = read(&*listed.source, &catalog, std::slice::from_ref(subject), request.fresh)
+        for subject in &mut subjects {
+            let card = groundwork
+                .read(&*listed.source, std::slice::from_mut(subject), request.fresh)
                 .await
                 .remove(0)?;
             let prompts = subject.description(&card, request.fresh, &language).prompts();

@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tablekeep_cards::Catalog;
 use tablekeep_domain::{Card, Connection, Error, ErrorCode, ListedTable, Result, TableId, TableKind};
 use tablekeep_model::Usage;
 use tablekeep_store::{RunId, RunTableStatus};
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 
-use super::reading::{Subject, read};
+use super::reading::{Groundwork, Subject};
 use super::{AnalysisRequest, unverified};
 use crate::App;
 use crate::checks::Listed;
@@ -34,7 +33,7 @@ pub(super) struct Job {
     connection: Connection,
     listed: Listed,
     model: Option<ConfiguredModel>,
-    catalog: Catalog,
+    groundwork: Groundwork,
     batches: Vec<Vec<Planned>>,
     next_batch: AtomicUsize,
     readers: Semaphore,
@@ -55,7 +54,7 @@ impl Job {
         let planned: Vec<Planned> = tables.iter().map(|id| (*id, places.get(id).copied())).collect();
         let wanted: Vec<&ListedTable> =
             planned.iter().filter_map(|(_, place)| Some(&listed.tables[(*place)?])).collect();
-        let catalog = app.catalog(connection.id, &*listed.source, &listed.tables, &wanted).await?;
+        let groundwork = app.groundwork(&connection, &listed, &wanted).await?;
         let (workers, batch_tables) =
             model.as_ref().map_or((READERS, BATCH_TABLES), |model| (model.settings.parallel as usize, 1));
         let batches = batches(planned, &listed.tables, batch_tables);
@@ -67,7 +66,7 @@ impl Job {
             connection,
             listed,
             model,
-            catalog,
+            groundwork,
             batches,
             next_batch,
             readers,
@@ -140,7 +139,7 @@ impl Job {
             return Ok(Vec::new());
         }
         let _turn = self.readers.acquire().await.map_err(Error::internal)?;
-        let mut cards = read(&*self.listed.source, &self.catalog, subjects, self.request.fresh).await;
+        let mut cards = self.groundwork.read(&*self.listed.source, subjects, self.request.fresh).await;
         let rejected = |card: &Result<Card>| {
             card.as_ref().is_err_and(|error| {
                 matches!(error.code, ErrorCode::Query | ErrorCode::PermissionDenied | ErrorCode::NotFound)
@@ -172,10 +171,9 @@ impl Job {
                 Some((table, live)) => {
                     subjects[index] =
                         self.app.organization.read(|db| Subject::load(db, table.clone(), live.clone()))?;
-                    let catalog =
-                        self.app.catalog(self.connection.id, &*now.source, &now.tables, &[live]).await?;
+                    let groundwork = self.app.groundwork(&self.connection, &now, &[live]).await?;
                     let reread =
-                        read(&*now.source, &catalog, &subjects[index..=index], self.request.fresh).await;
+                        groundwork.read(&*now.source, &mut subjects[index..=index], self.request.fresh).await;
                     cards.splice(index..=index, reread);
                 }
                 None => {

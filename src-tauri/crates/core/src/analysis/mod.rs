@@ -133,7 +133,7 @@ impl Analysis {
             }
             Job::run(app.clone(), run, request, connection.clone(), listed, model, &tables).await
         };
-        let result = work.await;
+        let result = work.await.and(app.withhold_in_views(&connection));
         let run = app.organization.write(|db| {
             if let Err(error) = &result {
                 db.halt_run(run, Some(error))?;

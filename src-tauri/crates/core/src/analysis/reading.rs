@@ -1,17 +1,20 @@
 //! From a stored table to its new card, and what the model will be asked about it.
 
 use tablekeep_cards::{CardRequest, Catalog, read_cards};
-use tablekeep_domain::{Card, Change, ConnectionId, Edits, Ingredients, ListedTable, Result, TableRecord};
+use tablekeep_domain::{Card, Change, Connection, Edits, Ingredients, ListedTable, Result, TableRecord};
 use tablekeep_model::Description;
 use tablekeep_sources::Source;
 use tablekeep_store::{Db, Organization};
 
 use crate::App;
+use crate::checks::Listed;
+use crate::views::Views;
 
 /// A table about to be read.
 pub(super) struct Subject {
     pub(super) table: TableRecord,
     pub(super) live: ListedTable,
+    pub(super) definition: Option<String>,
     edits: Edits,
     previous: Option<Card>,
 }
@@ -20,7 +23,7 @@ impl Subject {
     pub(super) fn load(db: &Db<'_, Organization>, table: TableRecord, live: ListedTable) -> Result<Self> {
         let previous = db.card(table.id)?;
         let edits = edits_for(db.edits(table.id)?, previous.as_ref(), &live);
-        Ok(Self { table, live, edits, previous })
+        Ok(Self { table, live, definition: None, edits, previous })
     }
 
     /// The old card and how the new one differs from it, unless the table starts afresh.
@@ -56,32 +59,55 @@ pub(super) fn edits_for(stored: Edits, previous: Option<&Card>, live: &ListedTab
     previous.map(|card| stored.follow_renames(card, live)).unwrap_or(stored)
 }
 
-pub(super) async fn read(
-    source: &dyn Source,
-    catalog: &Catalog,
-    subjects: &[Subject],
-    fresh: bool,
-) -> Vec<Result<Card>> {
-    let requests: Vec<CardRequest<'_>> = subjects
-        .iter()
-        .map(|subject| CardRequest {
-            table: &subject.live,
-            edits: &subject.edits,
-            previous: subject.previous.as_ref().filter(|_| !fresh),
-        })
-        .collect();
-    read_cards(source, catalog, &requests).await
+/// What an analysis learns from the catalog before it reads any row.
+pub(super) struct Groundwork {
+    catalog: Catalog,
+    views: Views,
+}
+
+impl Groundwork {
+    pub(super) async fn read(
+        &self,
+        source: &dyn Source,
+        subjects: &mut [Subject],
+        fresh: bool,
+    ) -> Vec<Result<Card>> {
+        for subject in subjects.iter_mut() {
+            if let Some(Ok(view)) = self.views.get(&subject.live.name) {
+                view.flag(&mut subject.edits);
+                subject.definition.clone_from(&view.definition);
+            }
+        }
+        let requests: Vec<CardRequest<'_>> = subjects
+            .iter()
+            .map(|subject| CardRequest {
+                table: &subject.live,
+                edits: &subject.edits,
+                previous: subject.previous.as_ref().filter(|_| !fresh),
+            })
+            .collect();
+        let cards = read_cards(source, &self.catalog, &requests).await.into_iter().zip(subjects.iter());
+        // Without its definition, a view's card could keep personal values.
+        let settle = |(card, subject): (Result<Card>, &Subject)| match self.views.get(&subject.live.name) {
+            Some(Err(error)) => Err(error.clone()),
+            _ => card,
+        };
+        cards.map(settle).collect()
+    }
 }
 
 impl App {
-    pub(super) async fn catalog(
+    pub(super) async fn groundwork(
         &self,
-        connection: ConnectionId,
-        source: &dyn Source,
-        listed: &[ListedTable],
+        connection: &Connection,
+        listed: &Listed,
         wanted: &[&ListedTable],
-    ) -> Result<Catalog> {
-        let code_tables = self.organization.read(|db| db.code_tables(connection))?;
-        Catalog::load(source, listed, wanted, &code_tables).await
+    ) -> Result<Groundwork> {
+        let (source, listed) = (&*listed.source, &listed.tables);
+        let code_tables = self.organization.read(|db| db.code_tables(connection.id))?;
+        Ok(Groundwork {
+            catalog: Catalog::load(source, listed, wanted, &code_tables).await?,
+            views: self.read_views(connection, source, listed, wanted).await?,
+        })
     }
 }

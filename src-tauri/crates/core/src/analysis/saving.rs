@@ -32,6 +32,9 @@ impl App {
                     db.put_edits(id, &edits)?;
                 }
                 db.put_card(id, &card, &LinkFacts::of(&before.name, &card))?;
+                if let Some(definition) = &subject.definition {
+                    db.put_view_definition(id, definition)?;
+                }
                 db.count_analysis(connection)?;
                 after.analyzed_at = Some(self.now());
                 after.card_version += 1;

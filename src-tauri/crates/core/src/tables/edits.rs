@@ -11,6 +11,7 @@ use ts_rs::TS;
 
 use super::{TableRef, table_gone};
 use crate::App;
+use crate::views::exposing_views;
 
 const LONGEST_DESCRIPTION: usize = 10_000;
 
@@ -55,20 +56,34 @@ impl App {
         // Taking back "not personal" hides the column again until analysis has had its say.
         let hides = before.personal != edit.personal
             && (edit.personal == Some(true) || before.personal == Some(false));
-        let write = |db: &Db<'_, Organization>| {
+        // The edits to store, and the flags to enforce.
+        let edited = |db: &Db<'_, Organization>| -> Result<(Edits, Edits)> {
             let mut edits = db.edits(table.id)?;
             edits.columns.insert(column.clone(), edit.clone());
             edits.columns.retain(|_, edit| *edit != ColumnEdit::default());
+            let mut flags = edits.clone();
+            if hides {
+                flags.columns.entry(column.clone()).or_default().personal = Some(true);
+            }
+            Ok((edits, flags))
+        };
+        let write = |db: &Db<'_, Organization>| {
+            let (edits, flags) = edited(db)?;
             db.table(table.id)?.ok_or_else(table_gone)?;
             db.put_edits(table.id, &edits)?;
-            if hides {
-                edits.columns.entry(column.clone()).or_default().personal = Some(true);
-            }
-            self.enforce_flags(db, &connection, table.id, &edits)
+            self.enforce_flags(db, &connection, table.id, &flags)
         };
-        let card = match hides {
-            true => self.erase_values(&connection, std::slice::from_ref(table), write)?,
-            false => self.organization.write(write)?,
+        let card = if hides {
+            let views = self
+                .organization
+                .read(|db| exposing_views(db, &connection, Some((table.id, &edited(db)?.1))))?;
+            let erased: Vec<_> = views.iter().map(|(view, _)| view).chain([table]).cloned().collect();
+            self.erase_values(&connection, &erased, |db| {
+                self.enforce_each(db, &connection, &views)?;
+                write(db)
+            })?
+        } else {
+            self.organization.write(write)?
         };
         let needs_analysis = card.as_ref().and_then(|card| card.column(&column)).is_some_and(|on_card| {
             let wants_codes = edit.code == Some(true) && on_card.values.codes.is_none();
@@ -78,6 +93,27 @@ impl App {
             (wants_codes && on_card.withheld != Some(Withheld::Personal)) || wants_values || undecided
         });
         Ok(EditOutcome { needs_analysis })
+    }
+
+    /// Values can show a table's column to be personal after a view over it was analyzed.
+    pub(crate) fn withhold_in_views(&self, connection: &Connection) -> Result<()> {
+        let views = self.organization.read(|db| exposing_views(db, connection, None))?;
+        if views.is_empty() {
+            return Ok(());
+        }
+        let erased: Vec<_> = views.iter().map(|(view, _)| view.clone()).collect();
+        self.erase_values(connection, &erased, |db| self.enforce_each(db, connection, &views))
+    }
+
+    fn enforce_each(
+        &self,
+        db: &Db<'_, Organization>,
+        connection: &Connection,
+        tables: &[(TableRecord, Edits)],
+    ) -> Result<()> {
+        tables
+            .iter()
+            .try_for_each(|(table, flags)| self.enforce_flags(db, connection, table.id, flags).map(drop))
     }
 
     /// Takes off the card, its changes and its history whatever the flags forbid.

@@ -97,6 +97,11 @@ impl Backend for Mysql {
         describe::describe(self, tables).await
     }
 
+    fn definition(view: &TableName) -> Job {
+        let sql = "SELECT view_definition FROM information_schema.views WHERE table_schema = DATABASE()";
+        Job::new(format!("{sql} AND table_name = {}", literal(&view.table)), 1)
+    }
+
     async fn access(&self, tables: &[&ListedTable]) -> Result<Vec<Result<Access>>> {
         access::access(self, tables).await
     }

@@ -39,7 +39,8 @@ pub(crate) fn cell_kind(name: &str) -> CellKind {
         "BOOLEAN" | "TINYINT" | "SMALLINT" | "MEDIUMINT" | "INT" | "BIGINT" | "YEAR" => CellKind::Integer,
         "FLOAT" | "DOUBLE" => CellKind::Float,
         "DECIMAL" => CellKind::Decimal,
-        "BIT" | "GEOMETRY" => CellKind::Bytes,
+        "BIT" => CellKind::Bits,
+        "GEOMETRY" => CellKind::Bytes,
         // The driver also gives these names to text in a binary collation, such as MariaDB's JSON.
         name if name.ends_with("BLOB") || name.ends_with("BINARY") => CellKind::TextOrBytes,
         _ => CellKind::Text,

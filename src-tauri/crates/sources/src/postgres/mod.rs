@@ -158,6 +158,13 @@ impl Backend for Postgres {
         describe::describe(self, tables).await
     }
 
+    fn definition(view: &TableName) -> Job {
+        // With no other schema on the path, every table is printed with its own.
+        let name = literal(&Self::ENGINE.quote_table(view));
+        Job::new(format!("SELECT pg_get_viewdef(to_regclass({name}))"), 1)
+            .after("SET LOCAL search_path = pg_catalog")
+    }
+
     async fn access(&self, tables: &[&ListedTable]) -> Result<Vec<Result<Access>>> {
         access::access(self, tables).await
     }

@@ -70,6 +70,9 @@ pub(crate) trait Backend: Send + Sync + Sized {
 
     async fn describe(&self, tables: &[&ListedTable]) -> Result<Vec<TableDetails>>;
 
+    /// A job that gives the view's query.
+    fn definition(view: &TableName) -> Job;
+
     /// Tests each table's present size against the scan budget.
     async fn access(&self, tables: &[&ListedTable]) -> Result<Vec<Result<Access>>>;
 
@@ -138,6 +141,11 @@ impl<B: Backend> Source for Reader<B> {
 
     async fn describe(&self, tables: &[&ListedTable]) -> Result<Vec<TableDetails>> {
         if tables.is_empty() { Ok(Vec::new()) } else { self.0.describe(tables).await }
+    }
+
+    async fn definitions(&self, views: &[&ListedTable]) -> Vec<Result<Option<String>>> {
+        let grids = self.0.run(views.iter().map(|view| B::definition(&view.name)).collect()).await;
+        grids.into_iter().map(|grid| Ok(grid?.rows().next().and_then(|row| row.filled(0)))).collect()
     }
 
     async fn sample(&self, tables: &[&ListedTable], rows: usize) -> Vec<Result<Sampled>> {

@@ -171,6 +171,11 @@ impl Backend for Sqlite {
         self.each(tables, describe).await.into_iter().collect()
     }
 
+    fn definition(view: &TableName) -> Job {
+        let name = view.table.replace('\'', "''");
+        Job::new(format!("SELECT sql FROM sqlite_schema WHERE type = 'view' AND name = '{name}'"), 1)
+    }
+
     async fn access(&self, tables: &[&ListedTable]) -> Result<Vec<Result<Access>>> {
         let (tables, budget) =
             (tables.iter().map(|table| (table.name.clone(), table.kind)).collect(), self.budget);

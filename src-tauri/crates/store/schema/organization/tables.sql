@@ -46,6 +46,12 @@ CREATE TABLE cards (
     card        TEXT NOT NULL
 ) STRICT;
 
+-- Kept so that a column flagged as personal later is followed into the views that show it.
+CREATE TABLE view_definitions (
+    table_id   INTEGER PRIMARY KEY REFERENCES cards ON DELETE CASCADE,
+    definition TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE edits (
     table_id INTEGER PRIMARY KEY REFERENCES tables ON DELETE CASCADE,
     edits    TEXT NOT NULL

@@ -63,7 +63,11 @@ impl App {
         if names.is_empty() {
             return Ok(Vec::new());
         }
-        let listing = self.sources.of(&scope.connection).await?.list_only(names).await?;
+        let source = self.sources.of(&scope.connection).await?;
+        let listing = source.list_only(names).await?;
+        // A view may have come to show a personal column since its card was made.
+        let wanted: Vec<_> = listing.tables.iter().collect();
+        let views = self.read_views(&scope.connection, &*source, &listing.tables, &wanted).await?;
         let compare = |name: &TableName| {
             let Some(live) = listing.tables.iter().find(|live| live.name == *name) else {
                 return Err(match listing.undetermined.contains(name) {
@@ -77,7 +81,11 @@ impl App {
                 });
             };
             let table = scope.named(name).ok_or_else(table_gone)?;
-            let (card, edits) = self.organization.read(|db| Ok((db.card(table.id)?, db.edits(table.id)?)))?;
+            let (card, mut edits) =
+                self.organization.read(|db| Ok((db.card(table.id)?, db.edits(table.id)?)))?;
+            if let Some(view) = views.get(name) {
+                view.as_ref().map_err(Error::clone)?.flag(&mut edits);
+            }
             Ok(LiveTable::new(table, &card.ok_or_else(table_gone)?, edits, live))
         };
         names.iter().map(compare).collect()
