@@ -1,4 +1,5 @@
-use tablekeep_domain::{ColumnEdit, ColumnValues, Edits, Withheld};
+use tablekeep_domain::{ColumnEdit, ColumnValues, Edits, Engine, Withheld};
+use tablekeep_tests::servers::TestDatabase;
 
 use crate::analysis::{Setup, analyze, insert, on_every_engine};
 
@@ -62,4 +63,16 @@ fn a_column_of_bare_digits_gives_itself_away() {
         insert("t", 40, row)
     );
     on_every_engine(&sql, |database| assert_eq!(analyze(database).personal_columns("t"), ["c1", "c2"]));
+}
+
+#[test]
+fn a_comment_or_a_foreign_key_gives_a_terse_column_away() {
+    let database = TestDatabase::new(Engine::Postgres);
+    database.execute(
+        "CREATE TABLE users (username text PRIMARY KEY);
+         CREATE TABLE tasks (c1 text, c2 text, c3 text REFERENCES users, c4 text);
+         COMMENT ON COLUMN tasks.c1 IS '고객명'; COMMENT ON COLUMN tasks.c2 IS 'Customer full name';
+         COMMENT ON COLUMN tasks.c4 IS 'How we reach the customer: by post, phone or email'",
+    );
+    assert_eq!(analyze(&database).personal_columns("tasks"), ["c1", "c2", "c3"]);
 }

@@ -5,7 +5,27 @@ use tablekeep_tests::workspace::{DB, Workspace};
 
 use tablekeep_tests::fixtures::{PAYROLL_VALUE, shop};
 
-on_each_engine!(edits_survive_reanalysis_and_renames);
+on_each_engine!(edits_survive_reanalysis_and_renames, a_personal_column_stays_so_under_a_harmless_name);
+
+fn a_personal_column_stays_so_under_a_harmless_name(engine: Engine) {
+    let database = shop(engine);
+    let workspace = Workspace::analyzed(&database);
+    database.execute("ALTER TABLE payroll RENAME COLUMN salary TO x1");
+    for _ in 0..2 {
+        workspace.ok(&["analyze", DB, "payroll", "--fresh"]);
+        assert!(workspace.files_holding("76540").is_empty());
+    }
+}
+
+#[test]
+fn values_that_an_analysis_finds_personal_leave_the_history_too() {
+    let database = shop(Engine::Sqlite);
+    let workspace = Workspace::analyzed(&database);
+    database.execute("UPDATE items SET kind_cd = iif(id % 2, 'Maria Okafor', 'John Moyo')");
+    workspace.ok(&["check", DB]);
+    workspace.ok(&["analyze", DB, "items"]);
+    assert!(workspace.files_holding("Okafor").is_empty());
+}
 
 fn edits_survive_reanalysis_and_renames(engine: Engine) {
     let database = shop(engine);

@@ -5,7 +5,11 @@ use tablekeep_tests::on_each_engine;
 use tablekeep_tests::servers::TestDatabase;
 use tablekeep_tests::workspace::{DB, Workspace};
 
-on_each_engine!(a_view_inherits_personal_columns, a_later_flag_reaches_the_views);
+on_each_engine!(
+    a_view_inherits_personal_columns,
+    a_later_flag_reaches_the_views,
+    a_check_stores_nothing_of_a_view_that_came_to_show_personal_values
+);
 
 const PAY: &str = "76541";
 const MOTTO: &str = "carpe diem";
@@ -89,4 +93,56 @@ fn a_definition_past_the_parser_keeps_only_the_plainly_ordinary_columns() {
     );
     let result = sql(&Workspace::analyzed(&database), "SELECT * FROM odd");
     assert!(result.contains(MOTTO) && !result.contains(PAY), "{result}");
+}
+
+#[test]
+fn a_view_is_followed_through_views_that_the_account_cannot_read() {
+    let database = staff(Engine::Postgres);
+    database.revoke("emp");
+    database.revoke("a_inner");
+    let workspace = Workspace::analyzed(&database);
+    assert!(workspace.files_holding(PAY).is_empty());
+    let result = sql(&workspace, "SELECT * FROM a_outer");
+    assert!(result.contains(MOTTO) && !result.contains(PAY), "{result}");
+}
+
+#[test]
+fn a_card_keeps_nothing_that_may_reveal_a_withheld_value() {
+    let database = staff(Engine::Postgres);
+    database.execute(
+        r#"ALTER TABLE emp ADD memo text DEFAULT 'zq memo', ADD info jsonb;
+           UPDATE emp SET info = '{"first_name": "Zqname"}';
+           CREATE FUNCTION pay_of(int) RETURNS int RETURN (SELECT salary FROM emp WHERE id = $1);
+           CREATE VIEW whole AS SELECT e::text AS z FROM emp e;
+           CREATE VIEW roundabout AS SELECT sum(salary) AS s, pay_of(id) AS p, memo AS k,
+               info ->> 'first_name' AS j, floor_no AS f, count(salary) AS n FROM emp GROUP BY id"#,
+    );
+    let workspace = Workspace::analyzed(&database);
+    for value in [PAY, "zq memo", "Zqname"] {
+        assert!(workspace.files_holding(value).is_empty(), "{value}");
+    }
+    let card = workspace.ok(&["tool", "card", DB, "roundabout"]);
+    assert_eq!(card.matches("values not kept").count(), 3, "{card}");
+    assert!(!sql(&workspace, "SELECT z, j FROM whole, roundabout").contains("Zqname"));
+}
+
+#[test]
+fn without_show_view_only_the_namesakes_of_ordinary_columns_keep_values() {
+    let database = staff(Engine::Mysql);
+    database.execute(&format!("REVOKE SHOW VIEW ON {}.* FROM {}", database.name(), database.reader()));
+    let workspace = Workspace::analyzed(&database);
+    assert!(workspace.files_holding(PAY).is_empty() && workspace.files_holding(MAILBOX).is_empty());
+    assert!(workspace.ok(&["tool", "card", DB, "a_inner"]).contains("SHOW VIEW"));
+    let result = sql(&workspace, "SELECT x, m FROM a_inner");
+    assert!(result.contains(MOTTO) && !result.contains(PAY), "{result}");
+}
+
+fn a_check_stores_nothing_of_a_view_that_came_to_show_personal_values(engine: Engine) {
+    let database = staff(engine);
+    database.execute("CREATE VIEW b AS SELECT floor_no AS status FROM emp");
+    let workspace = Workspace::analyzed(&database);
+    assert!(workspace.ok(&["tool", "card", DB, "b"]).contains("codes 3"));
+    database.execute("DROP VIEW b; CREATE VIEW b AS SELECT salary AS status FROM emp");
+    workspace.ok(&["check", DB]);
+    assert!(workspace.files_holding(PAY).is_empty());
 }

@@ -28,6 +28,8 @@ async fn results_are_exact_and_capped(engine: Engine) {
     let decimal = if engine == Engine::Sqlite { json!(1.1) } else { json!("1.10") };
     assert_eq!(json!(result.rows), json!([[1, "9007199254740993", null, "가", decimal]]));
     assert_eq!(result.numeric, [true, true, false, false, true]);
+    let math = "SELECT floor(-1.5) + ceil(2) + sqrt(16) + power(2, 3) + ln(1) + mod(7, 4) + log10(100) = 17";
+    assert!(matches!(&*run(&source, math).await.unwrap().rows[0][0].to_string(), "1" | "true"));
     if engine == Engine::Mysql {
         db.execute("CREATE TABLE bits (a bit(1), b bit(9)); INSERT INTO bits VALUES (1, 258)");
         assert_eq!(run(&source, "SELECT a, b FROM bits").await.unwrap().rows, [[1, 258]]);
@@ -41,7 +43,7 @@ async fn results_are_exact_and_capped(engine: Engine) {
     let wide = run(&source, &format!("SELECT '{}' AS x FROM t", "x".repeat(3000))).await.unwrap();
     assert_eq!((wide.rows.len(), wide.truncated), (3, true));
     let error = run(&source, "SELECT nope FROM t").await.unwrap_err();
-    assert!(error.code == ErrorCode::Query && error.message.contains("nope"), "{error}");
+    assert!(error.code == ErrorCode::InvalidInput && error.message.contains("nope"), "{error}");
 }
 
 async fn an_owner_cannot_write(engine: Engine) {

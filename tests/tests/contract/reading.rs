@@ -58,7 +58,11 @@ async fn any_name_and_type_can_be_read(engine: Engine) {
             ("bigint unsigned", "18446744073709551615", "18446744073709551615"),
         ],
         Engine::Sqlite => {
-            vec![("text", "CAST(x'61ff' AS text)", "a\u{fffd}"), ("", "x'00'", ""), ("int", "'n/a'", "n/a")]
+            vec![
+                ("text", "CAST(x'61ff' AS text)", "a\u{fffd}"),
+                ("", "x'00'", "[binary]"),
+                ("int", "'n/a'", "n/a"),
+            ]
         }
     });
     let name = "주문 \"a`b'; ?";

@@ -89,3 +89,52 @@ fn a_stray_personal_value_is_masked_and_its_neighbours_are_not() {
         database.query("SELECT kind_cd FROM items WHERE id = 3")[0][0].as_deref()
     );
 }
+
+#[test]
+fn a_personal_field_is_masked_however_it_is_taken_out_of_json() {
+    let postgres = [
+        "SELECT doc ->> 'password', doc ->> 'plan' FROM items",
+        "SELECT doc #>> '{password}', doc['plan'] FROM items",
+        "SELECT doc['password'], jsonb_extract_path_text(doc, 'plan') FROM items",
+        "SELECT key, value FROM items, jsonb_each_text(doc)",
+    ];
+    let others = ["SELECT json_extract(doc, '$.password'), json_extract(doc, '$.plan') FROM items"];
+    for (engine, queries) in
+        [(Engine::Postgres, &postgres[..]), (Engine::Mysql, &others), (Engine::Sqlite, &others)]
+    {
+        let database = shop(engine);
+        let kind = if engine == Engine::Postgres { "jsonb" } else { "json" };
+        database.execute(&format!(
+            r#"ALTER TABLE items ADD doc {kind}; UPDATE items SET doc = '{{"password": "hunter9", "plan": "gold"}}'"#
+        ));
+        let workspace = Workspace::analyzed(&database);
+        for sql in queries {
+            let result = workspace.ok(&["tool", "sql", DB, sql]);
+            assert!(result.contains("gold") && !result.contains("hunter9"), "{sql}: {result}");
+        }
+    }
+}
+
+#[test]
+fn an_error_that_no_row_caused_is_shown_with_its_remedy() {
+    let database = shop(Engine::Postgres);
+    database.revoke("items");
+    database.execute(&format!("GRANT SELECT (id) ON items TO {}", database.reader()));
+    let workspace = Workspace::analyzed(&database);
+    let error = |sql| workspace.fails(&["tool", "sql", DB, sql]);
+    assert!(error("SELECT grade_cd, salary FROM payroll GROUP BY grade_cd").contains("GROUP BY clause"));
+    assert!(error("SELECT * FROM items").contains("instead of *"));
+}
+
+#[test]
+fn an_offset_from_utc_is_east_as_people_mean_it() {
+    let database = shop(Engine::Postgres);
+    let workspace = Workspace::analyzed(&database);
+    for (zone, hour) in
+        [("UTC+9", "09:00"), ("gmt+0530", "05:30"), ("-05:00", "19:00"), ("Asia/Seoul", "09:00")]
+    {
+        workspace.ok(&["connection", "edit", DB, "--time-zone", zone]);
+        let sql = "SELECT to_char('2026-01-31 00:00+00'::timestamptz, 'HH24:MI')";
+        assert_eq!(workspace.json(&["tool", "sql", DB, sql])["rows"], json!([[hour]]), "{zone}");
+    }
+}

@@ -123,3 +123,44 @@ fn what_a_model_wrote_carries_no_outside_label_or_table_name() {
     assert!(analyst.ok(&["tool", "card", DB, "items"]).contains("Grams"));
     assert_holds_none(&analyst, &["Zq carton", "Zq sack", "kind_code", "payroll"]);
 }
+
+#[test]
+fn a_restored_workspace_publishes_nothing_until_it_is_told_to() {
+    let source = shop(Engine::Sqlite);
+    let admin = Workspace::analyzed(&source);
+    add_role(&admin, "sales", "*");
+    let analyst = follower(&publish_file(&admin, "sales"));
+    admin.ok(&["backup", "wide.zip"]);
+    admin.ok(&["role", "edit", "sales", "--allow", &format!("{DB}/orders")]);
+    admin.ok(&["restore", "wide.zip", "--yes"]);
+    assert!(admin.run(&["glossary", "add", "tax", "--definition", "Levy"]).stderr.contains("paused"));
+    assert_eq!(usable(&analyst), ["orders"]);
+    publish_file(&admin, "sales");
+    assert_eq!(usable(&analyst), ["items", "orders", "payroll"]);
+}
+
+#[test]
+fn a_column_in_another_roles_table_is_not_called_missing() {
+    let source = shop(Engine::Sqlite);
+    let admin = Workspace::analyzed(&source);
+    let (items, payroll) = (format!("{DB}/items"), format!("{DB}/payroll"));
+    let formula = "sum(weight) + sum(salary)";
+    admin.ok(&[
+        "glossary",
+        "add",
+        "load",
+        "--definition=All",
+        "--formula",
+        formula,
+        "--link",
+        &items,
+        "--link",
+        &payroll,
+    ]);
+    add_role(&admin, "sales", "items");
+    let analyst = follower(&publish_file(&admin, "sales"));
+    assert!(!analyst.ok(&["glossary", "match", "load"]).contains("missing"));
+    source.execute("ALTER TABLE items DROP COLUMN weight");
+    admin.ok(&["analyze", DB, "items"]);
+    assert!(analyst.ok(&["glossary", "match", "load"]).contains("missing from the linked tables: weight"));
+}

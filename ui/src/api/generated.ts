@@ -771,12 +771,16 @@ export type ValueChange = { column: string, values: Array<string>,
 /**
  * In a grouped code table, the group of these codes.
  */
-group?: string, };
+group?: string, 
+/**
+ * There were too many to read, and `values` holds some of them.
+ */
+cut?: boolean, };
 
 /**
  * Why a column is described by shape only.
  */
-export type Withheld = "personal" | "free_text" | "json" | "binary";
+export type Withheld = "personal" | "free_text" | "json" | "binary" | "derived";
 
 export type Operations = {
   add_connection: { args: { name: string; form: ConnectionForm }; result: ConnectionRow };

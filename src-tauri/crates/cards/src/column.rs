@@ -1,7 +1,8 @@
 //! One column of a card, from its name, its type and its sample.
 
 use tablekeep_domain::{
-    CardColumn, ColumnDetails, ColumnEdit, ColumnValues, ListedColumn, ListedTable, TypeFamily, Withheld,
+    CardColumn, ColumnDetails, ColumnEdit, ColumnValues, ListedColumn, ListedTable, TableName, TypeFamily,
+    Withheld,
 };
 use tablekeep_sources::Cells;
 
@@ -16,6 +17,7 @@ use crate::values::{
 
 const SAMPLE_ROWS: usize = 3;
 const MOST_FREQUENT: usize = 5;
+const LONGEST_NAMING_COMMENT: usize = 3;
 
 pub struct ColumnInput<'a> {
     /// What one row of the table is.
@@ -28,6 +30,8 @@ pub struct ColumnInput<'a> {
     pub was_code: bool,
     /// The group, code or label of a code table.
     pub lists_codes: bool,
+    /// The column that its foreign key refers to.
+    pub refers_to: Option<(&'a TableName, &'a String)>,
     pub among_people: bool,
 }
 
@@ -53,10 +57,10 @@ impl Codes {
     }
 }
 
-/// For each column, whether its name and type make it personal, whatever its values are.
-pub fn personal_before_reading(table: &ListedTable) -> Vec<bool> {
+/// For each column, whether its name and type have it withheld, whatever its values are.
+pub fn withheld_before_reading(table: &ListedTable) -> Vec<Option<Withheld>> {
     let (subject, among_people) = (Words::subject(&table.name), is_about_people(table));
-    let is_personal = |column| {
+    let withheld = |column| {
         let input = ColumnInput {
             subject: &subject,
             column,
@@ -66,11 +70,12 @@ pub fn personal_before_reading(table: &ListedTable) -> Vec<bool> {
             keyed: Keyed::No,
             was_code: false,
             lists_codes: false,
+            refers_to: None,
             among_people,
         };
-        input.describe().0.withheld == Some(Withheld::Personal)
+        input.describe().0.withheld
     };
-    table.columns.iter().map(is_personal).collect()
+    table.columns.iter().map(withheld).collect()
 }
 
 /// The table has personal columns, and its name does not say that its rows are things.
@@ -180,8 +185,21 @@ impl ColumnInput<'_> {
         let is_time = matches!(family, TypeFamily::Date | TypeFamily::Timestamp | TypeFamily::Time);
         let is_reference =
             family == TypeFamily::Integer && matches!(self.keyed, Keyed::IntoCodes | Keyed::IntoThings);
-        let by_name =
-            personal_shape(self.subject, words).filter(|_| !is_reference && (!is_time || words.has("birth")));
+        let named = |table: &Words, words: &Words| {
+            personal_shape(table, words).filter(|_| !is_reference && (!is_time || words.has("birth")))
+        };
+        // A short comment is the name that a terse one stands for.
+        let commented = || {
+            let comment = Words::of(self.details.comment.as_deref()?);
+            let says_more = matches!(role, Role::Unknown | Role::Label | Role::Measure | Role::Time)
+                || words.head() == "number";
+            named(self.subject, &comment).filter(|_| says_more && comment.len() <= LONGEST_NAMING_COMMENT)
+        };
+        let referred = || {
+            let (table, column) = self.refers_to.filter(|_| family == TypeFamily::Text)?;
+            named(&Words::subject(table), &Words::of(column))
+        };
+        let by_name = named(self.subject, words).or_else(commented).or_else(referred);
         let by_value = habit.filter(|found| match found {
             Sensitive::LongText => false,
             Sensitive::Hash => role != Role::Id || words.head() == "hash",

@@ -12,7 +12,7 @@ mod text;
 mod values;
 
 pub use catalog::Catalog;
-pub use column::personal_before_reading;
+pub use column::withheld_before_reading;
 pub use links::{LinkFacts, infer_joins};
 pub use names::looks_personal;
 pub use read::{CardRequest, read_cards};

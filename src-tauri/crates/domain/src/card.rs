@@ -70,6 +70,8 @@ pub enum Withheld {
     FreeText,
     Json,
     Binary,
+    /// A view's column that is, or may be, made from withheld ones.
+    Derived,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]

@@ -15,6 +15,12 @@ pub enum TableKind {
     Foreign,
 }
 
+impl TableKind {
+    pub fn is_view(self) -> bool {
+        matches!(self, Self::View | Self::MaterializedView)
+    }
+}
+
 /// An engine's type, reduced to what analysis treats alike. A domain has the family of its base type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]

@@ -27,6 +27,10 @@ pub struct ValueChange {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub group: Option<String>,
+    /// There were too many to read, and `values` holds some of them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub cut: bool,
 }
 
 impl Change {
@@ -88,7 +92,8 @@ fn value_phrase(change: &ValueChange, verb: &str) -> String {
         change.values.iter().map(|value| if value.is_empty() { "''" } else { value }).collect();
     let group = change.group.as_ref().map(|group| format!(" in group {group}")).unwrap_or_default();
     format!(
-        "{} {verb} {} ({}){group}",
+        "{}{} {verb} {} ({}){group}",
+        if change.cut { "at least " } else { "" },
         counted(shown.len(), "value"),
         change.column,
         listed(&shown, MOST_NAMED)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Card, ListedTable};
+use crate::{Card, CardColumn, ListedTable, Withheld};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Edits {
@@ -27,14 +27,15 @@ impl Edits {
         self.columns.get(name).unwrap_or(&UNEDITED)
     }
 
-    /// Carries edits over to renamed columns. Where the engine cannot prove a rename, a new name in the place
+    /// Carries edits and personal flags over to renamed columns. Where the engine cannot prove a rename, a new name in the place
     /// and of the family of a vanished one is taken for it: a lost personal flag would be a leak.
     #[must_use]
     pub fn follow_renames(&self, card: &Card, live: &ListedTable) -> Self {
         let ids_hold = card.id.is_some() && card.id == live.id;
         let mut followed = self.clone();
-        for (position, old) in card.columns.iter().enumerate() {
-            let Some(edit) = self.columns.get(&old.name) else { continue };
+        let matters = |old: &CardColumn| old.withheld.is_some() || self.columns.contains_key(&old.name);
+        for (position, old) in card.columns.iter().enumerate().filter(|(_, old)| matters(old)) {
+            let mut edit = self.column(&old.name).clone();
             let renamed = if ids_hold {
                 live.columns.iter().find(|new| new.id == old.id)
             } else {
@@ -45,9 +46,14 @@ impl Edits {
                 })
             };
             if let Some(new) = renamed.filter(|new| new.name != old.name) {
+                // The new name may not give it away as the old one did.
+                if old.withheld == Some(Withheld::Personal) && (ids_hold || new.data_type == old.data_type) {
+                    edit.personal.get_or_insert(true);
+                }
                 // An edit under a name that the card never had was made for the renamed column itself.
-                if card.column(&new.name).is_some() || !self.columns.contains_key(&new.name) {
-                    followed.columns.insert(new.name.clone(), edit.clone());
+                let is_free = card.column(&new.name).is_some() || !self.columns.contains_key(&new.name);
+                if is_free && edit != ColumnEdit::default() {
+                    followed.columns.insert(new.name.clone(), edit);
                 }
             }
         }

@@ -23,7 +23,10 @@ pub(crate) fn too_large(limit: impl Display) -> Error {
 
 pub(crate) fn damaged(kind: &str, cause: impl Display) -> Error {
     Error::invalid(format!("The file cannot be read as {kind}: {}.", cause.to_string().trim_end_matches('.')))
-        .remedy("Correct it or save it again, without a password.")
+        .remedy(match kind {
+            "xlsx" | "docx" | "PDF" => "Save it again, without a password.",
+            _ => "Correct it, or save it again from the program that made it.",
+        })
 }
 
 pub(crate) fn read(path: &Path, most: u64) -> Result<Vec<u8>> {

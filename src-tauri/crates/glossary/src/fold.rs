@@ -92,6 +92,8 @@ impl Folded {
             self.previous = Class::Open;
             return;
         }
+        // Phones and word processors type the curly apostrophe unasked.
+        let c = if c == '’' { '\'' } else { c };
         let class = if !is_plain(c) && is_combining_mark(c) { self.previous } else { Class::of(c) };
         let joined = class == self.previous && class != Class::Open;
         self.text.push(c);

@@ -1,6 +1,6 @@
 //! How text and lists are written in a spreadsheet's cell, and read back.
 
-const EMPTY_MARKS: [&str; 3] = ["-", "–", "—"];
+const EMPTY_MARKS: [&str; 6] = ["-", "–", "—", "N/A", "n/a", "#N/A"];
 
 /// The xlsx writer takes text that starts with `<r>` for its own markup.
 fn needs_guard(text: &str) -> bool {
@@ -26,7 +26,7 @@ pub(crate) fn cell_text(cell: &str) -> &str {
     }
 }
 
-pub(crate) const SEPARATORS: &[char] = &[';', ',', '\n', '；', '，', '、'];
+pub(crate) const SEPARATORS: &[char] = &[';', ',', '\n', '|', '；', '，', '、'];
 
 pub(crate) fn join_list(items: &[String]) -> String {
     let quoted = |item: &String| match item.contains(SEPARATORS) || item.starts_with('"') {

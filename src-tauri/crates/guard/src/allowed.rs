@@ -116,6 +116,15 @@ pub fn table_function_columns(engine: Engine, function: &str) -> Option<&'static
 impl Walk<'_> {
     /// Returns the function's own name.
     pub fn require_function(&self, name: &ObjectName, in_from: bool) -> Result<String> {
+        match self.allowed_function(name, in_from) {
+            Err(_) if self.follows_view() => {
+                Ok(parts(name)?.last().map(|own| self.fold(own)).unwrap_or_default())
+            }
+            allowed => allowed,
+        }
+    }
+
+    pub fn allowed_function(&self, name: &ObjectName, in_from: bool) -> Result<String> {
         let engine = self.guard.engine;
         let path = parts(name)?;
         let folded: Vec<_> = path.iter().map(|part| self.fold(part)).collect();
@@ -135,7 +144,6 @@ impl Walk<'_> {
         };
         let typed = dotted(&path);
         if built_in
-            || self.follows_view()
             || self.guard.extra_functions.iter().any(|extra| extra.trim().eq_ignore_ascii_case(&typed))
         {
             return Ok(folded.last().cloned().unwrap_or_default());

@@ -11,6 +11,7 @@ use sqlparser::ast::{
 use tablekeep_domain::{Engine, Error, Result};
 
 use crate::allowed::{is_bare_keyword, is_operator, is_summary};
+use crate::json_keys::{extracts, is_extraction};
 use crate::query::Walk;
 use crate::refusal::{refused, unsupported, variable};
 use crate::scope::{Field, Lineage, parts};
@@ -164,7 +165,13 @@ impl Walk<'_> {
             }
             Identifier(name) => self.column(std::slice::from_ref(name))?,
             CompoundIdentifier(path) => self.column(path)?,
-            CompoundFieldAccess { root, access_chain } => self.access(root, access_chain)?.or(operands.all()),
+            CompoundFieldAccess { root, access_chain } => {
+                let key = Lineage::computed(self.names_personal_key(access_chain));
+                self.access(root, access_chain)?.or(operands.all()).or(key)
+            }
+            QualifiedWildcard(name, _) => {
+                Lineage::computed(self.row(&parts(name)?)?.iter().any(Field::is_personal))
+            }
             Nested(inner) => operands.of(inner),
             Value(value) => self.require_literal(value).map(|()| truth)?,
             Function(function) => self.call(function, operands)?,
@@ -263,6 +270,7 @@ impl Walk<'_> {
             }
             Gt | Lt | GtEq | LtEq | And | Or | Xor | Regexp | Glob | Match | Is | IsNot | PGRegexMatch
             | PGRegexIMatch | PGRegexNotMatch | PGRegexNotIMatch => {}
+            _ if is_extraction(op) && self.names_personal_key(right) => return Ok(Lineage::computed(true)),
             _ if is_operator(op) => return Ok(operands.all()),
             _ => return Err(unsupported(op)),
         }
@@ -300,8 +308,13 @@ impl Walk<'_> {
     fn call(&mut self, function: &Function, operands: &Operands) -> Result<Lineage> {
         let name = self.require_function(&function.name, false)?;
         let whole_row = self.wildcard_arguments(arguments(function))?;
-        if is_summary(&name) {
+        if is_summary(&name) && (name == "count" || !self.follows_figures()) {
             return Ok(Lineage::default());
+        }
+        if self.follows_figures() && self.allowed_function(&function.name, false).is_err()
+            || extracts(&name) && self.names_personal_key(&function.args)
+        {
+            return Ok(Lineage::computed(true));
         }
         if matches!(function.args, FunctionArguments::Subquery(_)) {
             return Ok(operands.all());

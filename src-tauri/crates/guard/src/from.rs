@@ -11,7 +11,8 @@ use tablekeep_domain::{Engine, Error, ErrorCode, Result, TableName, listed};
 use crate::Column;
 use crate::allowed::table_function_columns;
 use crate::codes::Codes;
-use crate::query::{Purpose, Walk};
+use crate::json_keys::extracts;
+use crate::query::Walk;
 use crate::refusal::unsupported;
 use crate::scope::{Field, Lineage, Relation, dotted, fold_stored, parts};
 
@@ -157,9 +158,9 @@ impl Walk<'_> {
         let (mut text, respelled, schema, fields) = match cte {
             Some(cte) => (cte.unique_name.clone(), true, None, cte.fields.clone()),
             None => {
-                let table = match (self.resolve(path), self.purpose) {
-                    (Err(_), Purpose::FollowView(guess)) => return Ok(self.unknown_table(path, guess)),
-                    (found, _) => found?,
+                let table = match self.resolve(path) {
+                    Err(_) if self.follows_view() => return Ok(self.unknown_table(path)),
+                    found => found?,
                 };
                 let schema = self.schema_of(&table);
                 let text = format!("{}.{}", engine.quote(schema), engine.quote(&table.table));
@@ -245,6 +246,7 @@ impl Walk<'_> {
     ) -> Result<Relation> {
         let function = self.require_function(name, true)?;
         let personal = self.expressions(args)?.personal | self.wildcard_arguments(args)?;
+        let personal = personal || extracts(&function) && self.names_personal_key(args);
         let declared =
             alias.as_ref().map_or(0, |alias| alias.columns.len()).saturating_sub(ordinality.into());
         let known = table_function_columns(self.guard.engine, &function);
@@ -273,12 +275,14 @@ impl Walk<'_> {
         Relation { schema: None, name: Some(function.clone()), fields }
     }
 
-    fn json_columns(&self, columns: &[JsonTableColumn], personal: bool) -> Result<Vec<Field>> {
+    fn json_columns(&mut self, columns: &[JsonTableColumn], personal: bool) -> Result<Vec<Field>> {
         let mut fields = Vec::new();
         for column in columns {
             match column {
                 JsonTableColumn::Named(column) => {
                     self.require_type(&column.r#type)?;
+                    let personal =
+                        personal | self.is_personal_path(&column.path.to_string().replace('\'', ""));
                     fields.push(Field::named(self.fold(&column.name), Lineage::computed(personal)));
                 }
                 JsonTableColumn::ForOrdinality(name) => {

@@ -7,6 +7,7 @@ mod allowed;
 mod codes;
 mod expr;
 mod from;
+mod json_keys;
 mod query;
 mod refusal;
 mod scope;
@@ -20,6 +21,7 @@ use tablekeep_domain::{Engine, Result, TableName};
 use crate::query::{Purpose, Walk};
 use crate::scope::Field;
 use crate::statement::Statement;
+pub use crate::views::Reach;
 
 /// The longest statement, in bytes.
 pub const MAX_LENGTH: usize = 100_000;
@@ -37,6 +39,11 @@ pub trait Tables {
 
     /// The columns of a table that `named` returned, in the order of `SELECT *`.
     fn columns(&self, table: &TableName) -> Vec<Column>;
+
+    /// Judges by name alone: a JSON key, whose table has no name, or a column of a table that is not known.
+    fn looks_personal(&self, _table: &TableName, _name: &str) -> bool {
+        false
+    }
 }
 
 impl Tables for Vec<(TableName, Vec<Column>)> {

@@ -9,10 +9,10 @@ use sqlparser::ast::{
 use sqlparser::tokenizer::Location;
 use tablekeep_domain::{Engine, Result, TableName};
 
-use crate::Guard;
 use crate::refusal::{not_a_read, refused, too_large, unreadable, unsupported};
 use crate::scope::{Field, Scope, parts};
 use crate::statement::{Edits, Statement};
+use crate::{Guard, Reach};
 
 /// Recursive CTEs are walked repeatedly and `*` multiplies columns, so length alone does not bound the work.
 const MAX_STEPS: usize = 2_000_000;
@@ -26,22 +26,23 @@ pub struct Cte {
 }
 
 #[derive(Clone, Copy)]
-pub enum Purpose<'a> {
+pub enum Purpose {
     FindTables,
     Check,
-    /// With a judge of the columns of unknown tables.
-    FollowView(&'a dyn Fn(&TableName, &str) -> bool),
+    FollowView(Reach),
 }
 
 pub struct Walk<'a> {
     pub guard: Guard<'a>,
     pub statement: &'a Statement,
-    pub purpose: Purpose<'a>,
+    pub purpose: Purpose,
     /// Every column is known, so an unknown name is an error.
     pub strict: bool,
     pub scopes: Vec<Scope>,
     pub ctes: Vec<Cte>,
     pub read: Vec<(TableName, Vec<Field>)>,
+    /// What a view reads besides.
+    pub unknown: Vec<TableName>,
     pub selects: HashSet<Location>,
     pub edits: Edits,
     pub warnings: Vec<String>,
@@ -50,7 +51,7 @@ pub struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(guard: Guard<'a>, statement: &'a Statement, purpose: Purpose<'a>) -> Self {
+    pub fn new(guard: Guard<'a>, statement: &'a Statement, purpose: Purpose) -> Self {
         Self {
             guard,
             statement,
@@ -59,6 +60,7 @@ impl<'a> Walk<'a> {
             scopes: Vec::new(),
             ctes: Vec::new(),
             read: Vec::new(),
+            unknown: Vec::new(),
             selects: HashSet::new(),
             edits: Edits::new(),
             warnings: Vec::new(),
@@ -73,6 +75,10 @@ impl<'a> Walk<'a> {
 
     pub fn follows_view(&self) -> bool {
         matches!(self.purpose, Purpose::FollowView(_))
+    }
+
+    pub fn follows_figures(&self) -> bool {
+        matches!(self.purpose, Purpose::FollowView(Reach::Figures))
     }
 
     pub fn spend(&mut self, steps: usize) -> Result<()> {

@@ -35,7 +35,7 @@ pub fn substitute(tokens: &mut [TokenWithSpan], engine: Engine) {
             (Mysql, [unit, ..]) if MYSQL_COMPOUND_UNITS.split(' ').any(|known| known == *unit) => {
                 *tokens[at] = Token::make_keyword("DAY");
             }
-            (Sqlite, ["ISNULL", ..]) => *tokens[at] = Token::make_keyword("NOTNULL"),
+            (Postgres | Sqlite, ["ISNULL", ..]) => *tokens[at] = Token::make_keyword("NOTNULL"),
             _ => {}
         }
         for token in &mut tokens[at..at + skippable(engine, before, rest)] {

@@ -82,7 +82,7 @@ pub(crate) fn cancelled() -> Error {
 
 pub(crate) fn timed_out() -> Error {
     Error::new(ErrorCode::Timeout, "The statement ran past its time limit and was stopped.")
-        .remedy("Read fewer rows, or raise the connection's statement timeout.")
+        .remedy("Read fewer rows, or allow it more time.")
 }
 
 pub(crate) fn locked() -> Error {
@@ -92,4 +92,9 @@ pub(crate) fn locked() -> Error {
 
 pub(crate) fn not_a_query() -> Error {
     Error::new(ErrorCode::Refused, "Only a query that reads and returns rows can be run.")
+}
+
+/// A statement that was rejected before it read any row, so that the message can quote none.
+pub(crate) fn unprepared(error: Error) -> Error {
+    if error.code == ErrorCode::Query { Error { code: ErrorCode::InvalidInput, ..error } } else { error }
 }

@@ -31,8 +31,8 @@ pub trait Source: Send + Sync {
 
     async fn describe(&self, tables: &[&ListedTable]) -> Result<Vec<TableDetails>>;
 
-    /// Each view's query, or `None` where the account may not see it.
-    async fn definitions(&self, views: &[&ListedTable]) -> Vec<Result<Option<String>>>;
+    /// Each view's query, or `None` for one that is no view or whose query the account may not see.
+    async fn definitions(&self, views: &[TableName]) -> Vec<Result<Option<String>>>;
 
     /// A table of up to `rows` rows is read whole. A larger one gives about as many, spread over the table and
     /// including its newest rows where the engine can do that without a scan. A binary cell is "" or null.

@@ -48,7 +48,7 @@ impl Db<'_, Organization> {
         )
     }
 
-    pub fn view_definitions(&self, connection: ConnectionId) -> Result<Vec<(TableName, String)>> {
+    pub fn view_definitions(&self, connection: ConnectionId) -> Result<Vec<(TableName, Option<String>)>> {
         self.rows(
             "SELECT schema, name, definition FROM view_definitions JOIN tables ON table_id = id
              WHERE connection_id = ?",
@@ -57,7 +57,7 @@ impl Db<'_, Organization> {
         )
     }
 
-    pub fn put_view_definition(&self, view: TableId, definition: &str) -> Result<()> {
+    pub fn put_view_definition(&self, view: TableId, definition: Option<&str>) -> Result<()> {
         self.execute("INSERT OR REPLACE INTO view_definitions VALUES (?, ?)", params![view, definition])
             .map(drop)
     }

@@ -55,15 +55,19 @@ impl Db<'_, Organization> {
         .map(drop)
     }
 
-    /// Edits the changes in each of a table's entries, to take values out of them.
-    pub fn redact_history(&self, table: TableId, mut redact: impl FnMut(&mut Vec<Change>)) -> Result<()> {
-        let entries: Vec<(i64, Vec<Change>)> = self.rows(
+    /// The changes in each of a table's entries, by the entry's id, newest first.
+    pub fn past_changes(&self, table: TableId) -> Result<Vec<(i64, Vec<Change>)>> {
+        self.rows(
             "SELECT history.id, history.changes FROM tables JOIN history USING (connection_id, schema, name)
              WHERE tables.id = ? AND history.changes IS NOT NULL ORDER BY history.id DESC",
             [table],
             |row| Ok((row.get(0)?, row.json(1)?)),
-        )?;
-        entries.into_iter().try_for_each(|(id, mut changes)| {
+        )
+    }
+
+    /// Edits the changes in each of a table's entries, to take values out of them.
+    pub fn redact_history(&self, table: TableId, mut redact: impl FnMut(&mut Vec<Change>)) -> Result<()> {
+        self.past_changes(table)?.into_iter().try_for_each(|(id, mut changes)| {
             redact(&mut changes);
             self.execute("UPDATE history SET changes = ? WHERE id = ?", params![list_or_null(&changes), id])
                 .map(drop)

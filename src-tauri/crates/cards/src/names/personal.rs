@@ -115,7 +115,8 @@ fn is_pay(table: &Words, column: &Words, role: Role) -> bool {
     let about_staff = table.any(|word| among!(word, "employee staff worker personnel hr job"));
     let earned =
         |word: &str| among!(word, "pay bonus commission comm comp allowance earning income overtime");
-    column.any(says_pay) && (!about_trade || about_staff || column.len() == 1)
+    column.join(" ") == "bonus" && !about_trade
+        || column.any(says_pay) && (!about_trade || about_staff || column.len() == 1)
         || column.has_pair(|word| among!(word, "base basic net gross hourly monthly annual overtime"), "pay")
         || column.has_pair(|word| among!(word, "annual base total"), "comp")
         || column.has_pair(|word| among!(word, "pay hourly"), "rate")

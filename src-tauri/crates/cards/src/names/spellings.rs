@@ -69,7 +69,7 @@ patient: 환자
 payment: pmt pymt 결제
 payroll: payslip paycheck paystub
 person: people psn indvdl trgter 대상자 개인
-person name: custnm usernm mbrnm flnm fullname nickname ncnm 성명 성함 실명 닉네임 예금주
+person name: cardholder custnm usernm mbrnm flnm fullname nickname ncnm 성명 성함 실명 닉네임 예금주
 phone: tel telno telephone mbtlnum mbtl moblphon mblno cellphone msisdn cttpc 전화 휴대폰 핸드폰 연락처
 position: ofcps 직급 직위
 price: prc 가격 단가

@@ -53,6 +53,10 @@ impl<'a> Draft<'a> {
                 keyed: keyed(catalog, details, code_table, &column.name),
                 was_code: was_code(request, column),
                 lists_codes: code_table.is_some_and(|found| parts(found).any(|part| *part == column.name)),
+                refers_to: details.foreign_keys.iter().find_map(|key| {
+                    let at = key.columns.iter().position(|own| *own == column.name)?;
+                    Some((&key.target, key.target_columns.get(at)?))
+                }),
                 among_people,
             };
             input.describe()

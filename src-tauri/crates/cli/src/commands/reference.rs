@@ -21,6 +21,7 @@ fn section(command: &Command, path: &str) -> String {
     let own =
         |argument: &&Arg| !argument.is_global_set() && !argument.is_hide_set() && argument.get_id() != "help";
     let row = |argument: &Arg| {
+        assert!(argument.is_positional() || argument.get_help().is_some(), "{path} {argument} has no help");
         Some(format!("| `{argument}` | {} |\n", argument.get_help()?.to_string().replace('|', "\\|")))
     };
     let rows: String = command.get_arguments().filter(own).filter_map(row).collect();

@@ -56,6 +56,11 @@ impl Role {
         for allowed in &role.allow {
             if !connections.iter().any(|row| allowed.connection.matches(&row.connection.name)) {
                 out.warn(&format!("{allowed} names no connection of this workspace."));
+            } else if app
+                .preview_role(&tablekeep_domain::Role { allow: vec![allowed.clone()], ..role.clone() })?
+                .is_empty()
+            {
+                out.warn(&format!("{allowed} matches no table yet. Letter case counts."));
             }
         }
         out.show(&role, || list(std::slice::from_ref(&role)))

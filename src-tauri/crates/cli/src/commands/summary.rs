@@ -28,7 +28,7 @@ impl Summary {
         }
         out.show(&summary, || match summary.built_at {
             Some(_) => summary.text.clone(),
-            None => "There is no summary yet. Build one with --rebuild.".to_owned(),
+            None => "There is no summary yet. An administrator builds one with --rebuild.".to_owned(),
         })
     }
 }

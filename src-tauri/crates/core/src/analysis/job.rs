@@ -94,6 +94,12 @@ impl Job {
                 .filter_map(|card| card.as_ref().err())
                 .find(|error| stops_the_run(error))
                 .cloned();
+            let exposed: Vec<_> = (subjects.iter().zip(&cards))
+                .filter_map(|(subject, card)| {
+                    Some((subject.table.clone(), subject.newly_personal(card.as_ref().ok()?)))
+                })
+                .filter(|(_, columns)| !columns.is_empty())
+                .collect();
             let overtaken = self.app.organization.write(|db| {
                 db.add_tokens(self.run, usage.input as i64, usage.output as i64)?;
                 fatal.iter().try_for_each(|error| db.halt_run(self.run, Some(error)))?;
@@ -106,6 +112,7 @@ impl Job {
                     Ok(self.app.save(db, self.run, self.connection.id, subject, card)? || overtaken)
                 })
             })?;
+            self.app.erase_past_values(&self.connection, exposed)?;
             if overtaken {
                 self.app.compare_list(&self.connection.name).await?;
             }

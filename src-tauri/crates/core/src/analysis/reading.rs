@@ -1,7 +1,9 @@
 //! From a stored table to its new card, and what the model will be asked about it.
 
 use tablekeep_cards::{CardRequest, Catalog, read_cards};
-use tablekeep_domain::{Card, Change, Connection, Edits, Ingredients, ListedTable, Result, TableRecord};
+use tablekeep_domain::{
+    Card, Change, Connection, Edits, Ingredients, ListedTable, Result, TableRecord, Withheld,
+};
 use tablekeep_model::Description;
 use tablekeep_sources::Source;
 use tablekeep_store::{Db, Organization};
@@ -32,6 +34,16 @@ impl Subject {
         let changes =
             Ingredients::of(previous).changes(&self.live, &card.observations(), &self.table.changes);
         (!changes.is_empty()).then_some((previous, changes))
+    }
+
+    /// The columns that the new card withholds as personal, and whose values the old one kept.
+    pub(super) fn newly_personal(&self, card: &Card) -> Vec<String> {
+        let had_values = |name: &String| {
+            let old = self.previous.as_ref().and_then(|previous| previous.column(name));
+            old.is_some_and(|old| old.withheld.is_none())
+        };
+        let personal = card.columns.iter().filter(|column| column.withheld == Some(Withheld::Personal));
+        personal.map(|column| column.name.clone()).filter(had_values).collect()
     }
 
     pub(super) fn description(&self, card: &Card, fresh: bool, language: &str) -> Description {
@@ -74,7 +86,7 @@ impl Groundwork {
     ) -> Vec<Result<Card>> {
         for subject in subjects.iter_mut() {
             if let Some(Ok(view)) = self.views.get(&subject.live.name) {
-                view.flag(&mut subject.edits);
+                view.inherited.flag(&mut subject.edits);
                 subject.definition.clone_from(&view.definition);
             }
         }
@@ -90,7 +102,11 @@ impl Groundwork {
         // Without its definition, a view's card could keep personal values.
         let settle = |(card, subject): (Result<Card>, &Subject)| match self.views.get(&subject.live.name) {
             Some(Err(error)) => Err(error.clone()),
-            _ => card,
+            Some(Ok(view)) => card.map(|mut card| {
+                view.inherited.enforce(&mut card);
+                card
+            }),
+            None => card,
         };
         cards.map(settle).collect()
     }

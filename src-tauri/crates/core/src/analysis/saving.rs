@@ -25,15 +25,14 @@ impl App {
         match result {
             Ok(mut card) => {
                 // Read again, since a column may have been flagged while the model was answering.
-                let stored = db.edits(id)?;
-                if stored != Edits::default() {
-                    let edits = edits_for(stored, db.card(id)?.as_ref(), &subject.live);
+                let edits = edits_for(db.edits(id)?, db.card(id)?.as_ref(), &subject.live);
+                if edits != Edits::default() {
                     card.enforce(&edits);
                     db.put_edits(id, &edits)?;
                 }
                 db.put_card(id, &card, &LinkFacts::of(&before.name, &card))?;
-                if let Some(definition) = &subject.definition {
-                    db.put_view_definition(id, definition)?;
+                if card.kind.is_view() {
+                    db.put_view_definition(id, subject.definition.as_deref())?;
                 }
                 db.count_analysis(connection)?;
                 after.analyzed_at = Some(self.now());

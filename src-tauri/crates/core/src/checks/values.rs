@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use tablekeep_cards::screen_value;
 use tablekeep_domain::{
-    Connection, ErrorCode, Extent, Ingredients, ListedTable, Observation, Observations, Result, TableRecord,
-    Watch, Watched,
+    Connection, Error, ErrorCode, Extent, Ingredients, ListedTable, Observation, Observations, Result,
+    TableRecord, Watch, Watched,
 };
 use tablekeep_sources::{SetRequest, ValuesRead, ValuesRequest};
 
@@ -23,6 +23,7 @@ struct Subject<'a> {
     live: &'a ListedTable,
     baseline: Ingredients,
     watched: Vec<Watched>,
+    unreadable: Option<Error>,
 }
 
 impl App {
@@ -47,7 +48,7 @@ impl App {
         listed: &Listed,
         batch: &[(&TableRecord, &ListedTable)],
     ) -> Result<Vec<Finding>> {
-        let subjects = self.organization.read(|db| {
+        let mut subjects = self.organization.read(|db| {
             let mut subjects = Vec::new();
             for &(table, live) in batch {
                 let subject = |baseline: Ingredients| Subject {
@@ -55,11 +56,28 @@ impl App {
                     live,
                     watched: baseline.watched(live),
                     baseline,
+                    unreadable: None,
                 };
                 subjects.extend(db.baseline(table.id)?.map(subject));
             }
             Ok(subjects)
         })?;
+        // A view can be redefined to show personal values under the name of a code column.
+        let watched: Vec<_> = subjects
+            .iter()
+            .filter(|subject| !subject.watched.is_empty())
+            .map(|subject| subject.live)
+            .collect();
+        let views = self.read_views(connection, &*listed.source, &listed.tables, &watched).await?;
+        for subject in &mut subjects {
+            match views.get(&subject.live.name) {
+                Some(Ok(view)) => {
+                    subject.watched.retain(|watched| !view.inherited.withholds(&watched.column))
+                }
+                Some(Err(error)) => (subject.watched, subject.unreadable) = (Vec::new(), Some(error.clone())),
+                None => {}
+            }
+        }
         let requests: Vec<_> =
             subjects.iter().filter(|subject| !subject.watched.is_empty()).map(request).collect();
         let mut reads = listed.source.read_values(&requests).await.into_iter();
@@ -68,7 +86,11 @@ impl App {
         self.organization.write(|db| {
             let mut found = Vec::new();
             for subject in &subjects {
-                let read = if subject.watched.is_empty() { None } else { reads.next() };
+                let read = if subject.watched.is_empty() {
+                    subject.unreadable.clone().map(Err)
+                } else {
+                    reads.next()
+                };
                 // An analysis, an edit or a newer list may have overtaken this read.
                 let Some(before) = db.table(subject.table.id)?.filter(|current| {
                     current.available

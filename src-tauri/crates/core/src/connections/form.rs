@@ -78,6 +78,11 @@ impl Draft {
     pub(crate) fn new(form: ConnectionForm, stored: Option<&ConnectionSettings>) -> Result<Self> {
         let ConnectionForm { address, options, password, ssh_secret } = form;
         let (address, options) = (tidy_address(address)?, tidy_options(options)?);
+        if address.engine == Engine::Sqlite && options.time_zone.is_some() {
+            return Err(
+                Error::invalid("SQLite has no time zone setting.").remedy("Leave the time zone empty.")
+            );
+        }
         let unless = |unused, input| if unused { SecretInput::None } else { input };
         let password = PendingSecret::new(
             unless(address.engine == Engine::Sqlite, password),
@@ -161,6 +166,16 @@ fn tidy_options(mut options: ConnectionOptions) -> Result<ConnectionOptions> {
     for patterns in [&mut options.include, &mut options.exclude] {
         patterns.retain(|pattern| !pattern.0.trim().is_empty());
     }
-    options.time_zone = options.time_zone.map(|zone| zone.trim().to_owned()).filter(|zone| !zone.is_empty());
+    options.time_zone = options.time_zone.map(|zone| plain_zone(zone.trim())).filter(|zone| !zone.is_empty());
     Ok(options)
+}
+
+/// People mean east by "UTC+9". PostgreSQL would read it as west, and MySQL not at all.
+fn plain_zone(zone: &str) -> String {
+    let offset = zone.to_ascii_uppercase().replace(' ', "");
+    let offset = offset.trim_start_matches("UTC").trim_start_matches("GMT");
+    let Some((sign @ ("+" | "-"), time)) = offset.split_at_checked(1) else { return zone.to_owned() };
+    let (hours, minutes) =
+        time.split_once(':').or(time.split_at_checked(2).filter(|_| time.len() == 4)).unwrap_or((time, "00"));
+    format!("{sign}{hours:0>2}:{minutes}")
 }

@@ -87,10 +87,17 @@ impl App {
             }
         }
         let mut missing = missing_columns(formula, &known);
-        if known.len() < entry.links.len() {
+        // A follower's entry has lost its links to other roles' tables.
+        if !missing.is_empty() && (known.len() < entry.links.len() || self.is_follower()?) {
             // A column may be in a table whose columns are unknown, so only one that was seen to go is missing.
-            let lost = || tables.iter().flat_map(|table| lost_columns(&table.record.changes));
-            missing.retain(|column| lost().any(|lost| lost.to_lowercase() == column.to_lowercase()));
+            let mut changes: Vec<_> = tables.iter().flat_map(|table| table.record.changes.clone()).collect();
+            for table in tables {
+                let past = self.organization.read(|db| db.past_changes(table.record.id))?;
+                changes.extend(past.into_iter().flat_map(|(_, changes)| changes));
+            }
+            missing.retain(|column| {
+                lost_columns(&changes).any(|lost| lost.to_lowercase() == column.to_lowercase())
+            });
         }
         Ok(missing)
     }

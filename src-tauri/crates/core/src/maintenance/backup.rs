@@ -88,6 +88,7 @@ pub fn restore(home: &Path, file: &Path) -> Result<()> {
     }
     let (organization, personal) =
         (checked::<Organization>(&copies, file)?, checked::<Personal>(&copies, file)?);
+    organization.write(crate::team::pause_publications)?;
     create_private_folder(home)?;
     organization.restore_into(home)?;
     personal.restore_into(home)

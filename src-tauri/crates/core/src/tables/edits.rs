@@ -1,10 +1,8 @@
 //! An administrator's descriptions and column flags.
 
 use serde::Serialize;
-use tablekeep_cards::LinkFacts;
 use tablekeep_domain::{
-    Card, Change, ColumnEdit, Connection, Edits, Error, ErrorCode, Result, TableId, TableRecord, Withheld,
-    listed,
+    Change, ColumnEdit, Connection, Edits, Error, ErrorCode, Result, TableRecord, Withheld, listed,
 };
 use tablekeep_store::{Db, Organization};
 use ts_rs::TS;
@@ -71,7 +69,7 @@ impl App {
             let (edits, flags) = edited(db)?;
             db.table(table.id)?.ok_or_else(table_gone)?;
             db.put_edits(table.id, &edits)?;
-            self.enforce_flags(db, &connection, table.id, &flags)
+            self.withhold(db, &connection, table.id, |card| card.enforce(&flags))
         };
         let card = if hides {
             let views = self
@@ -79,7 +77,7 @@ impl App {
                 .read(|db| exposing_views(db, &connection, Some((table.id, &edited(db)?.1))))?;
             let erased: Vec<_> = views.iter().map(|(view, _)| view).chain([table]).cloned().collect();
             self.erase_values(&connection, &erased, |db| {
-                self.enforce_each(db, &connection, &views)?;
+                self.withhold_inherited(db, &connection, &views)?;
                 write(db)
             })?
         } else {
@@ -93,65 +91,6 @@ impl App {
             (wants_codes && on_card.withheld != Some(Withheld::Personal)) || wants_values || undecided
         });
         Ok(EditOutcome { needs_analysis })
-    }
-
-    /// Values can show a table's column to be personal after a view over it was analyzed.
-    pub(crate) fn withhold_in_views(&self, connection: &Connection) -> Result<()> {
-        let views = self.organization.read(|db| exposing_views(db, connection, None))?;
-        if views.is_empty() {
-            return Ok(());
-        }
-        let erased: Vec<_> = views.iter().map(|(view, _)| view.clone()).collect();
-        self.erase_values(connection, &erased, |db| self.enforce_each(db, connection, &views))
-    }
-
-    fn enforce_each(
-        &self,
-        db: &Db<'_, Organization>,
-        connection: &Connection,
-        tables: &[(TableRecord, Edits)],
-    ) -> Result<()> {
-        tables
-            .iter()
-            .try_for_each(|(table, flags)| self.enforce_flags(db, connection, table.id, flags).map(drop))
-    }
-
-    /// Takes off the card, its changes and its history whatever the flags forbid.
-    fn enforce_flags(
-        &self,
-        db: &Db<'_, Organization>,
-        connection: &Connection,
-        table: TableId,
-        edits: &Edits,
-    ) -> Result<Option<Card>> {
-        let before = db.table(table)?.ok_or_else(table_gone)?;
-        let Some(stored) = db.card(table)? else { return Ok(None) };
-        let mut card = stored.clone();
-        card.enforce(edits);
-        if card == stored {
-            return Ok(Some(card));
-        }
-        let mut lost_codes: Vec<String> = (stored.columns.iter().zip(&card.columns))
-            .filter(|(old, new)| old.values.codes != new.values.codes && new.values.codes.is_none())
-            .map(|(_, column)| column.name.clone())
-            .collect();
-        let mut personal: Vec<String> = edits
-            .columns
-            .iter()
-            .filter(|(_, edit)| edit.personal == Some(true))
-            .map(|(name, _)| name.clone())
-            .collect();
-        personal.extend(lost_codes.iter().filter(|_| stored.code_table != card.code_table).cloned());
-        let mut after = TableRecord { card_version: before.card_version + 1, ..before.clone() };
-        drop_values(&mut after.changes, &mut lost_codes);
-        db.put_card(table, &card, &LinkFacts::of(&before.name, &card))?;
-        db.update_table(&before, &after, self.now())?;
-        db.redact_history(table, |changes| drop_values(changes, &mut personal))?;
-        if card.meaning != stored.meaning {
-            db.empty_summary_drawing_on(&[table])?;
-        }
-        crate::analysis::relink(db, connection.id)?;
-        Ok(Some(card))
     }
 
     /// The name that edits are kept under: the card's for a column on the card, otherwise the live one.
@@ -184,18 +123,6 @@ impl App {
                 .remedy(format!("Choose one of: {}.", listed(&names, 50)))
         })
     }
-}
-
-/// Removes the value changes of these columns, and adds to them any other name that the changes give them.
-fn drop_values(changes: &mut Vec<Change>, columns: &mut Vec<String>) {
-    for change in changes.iter() {
-        if let Change::ColumnRenamed { column, from } = change
-            && (columns.contains(column) != columns.contains(from))
-        {
-            columns.extend([column.clone(), from.clone()]);
-        }
-    }
-    changes.retain(|change| change.values().is_none_or(|values| !columns.contains(&values.column)));
 }
 
 fn tidy(description: Option<String>) -> Result<Option<String>> {

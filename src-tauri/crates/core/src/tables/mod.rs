@@ -3,6 +3,7 @@
 mod card_view;
 mod edits;
 mod erasure;
+mod withholding;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

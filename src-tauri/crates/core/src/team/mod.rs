@@ -14,6 +14,7 @@ use tablekeep_domain::{Error, ErrorCode, Result};
 
 pub use self::following::{CopyStatus, Synced, describe_address};
 pub use self::in_step::InStep;
+pub(crate) use self::publishing::pause_publications;
 pub use self::publishing::{PublicationRow, Published};
 pub use self::report::ReportRequest;
 use crate::{App, ConnectionForm, ConnectionRow, SecretInput};
@@ -47,5 +48,9 @@ impl App {
             )
             .remedy("Ask the administrator, or keep databases of your own in another workspace (--home).")),
         }
+    }
+
+    pub(crate) fn is_follower(&self) -> Result<bool> {
+        Ok(self.followed()?.is_some())
     }
 }

@@ -1,89 +1,144 @@
-//! Which columns of views come from personal columns.
+//! Which columns of views come from withheld columns.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use tablekeep_cards::{looks_personal, personal_before_reading};
-use tablekeep_domain::{Connection, Edits, ListedTable, Result, TableId, TableName, TableRecord, Withheld};
-use tablekeep_guard::{Column, Guard};
+use tablekeep_cards::{looks_personal, withheld_before_reading};
+use tablekeep_domain::{
+    Connection, Edits, ListedTable, Result, TableId, TableKind, TableName, TableRecord, Withheld,
+};
+use tablekeep_guard::{Column, Reach, Tables};
 use tablekeep_store::{Db, Organization};
 
-/// Finds the things that a definition may name, without parsing it.
-pub(super) struct Mentions<T>(HashMap<String, Vec<T>>);
+use super::Inherited;
+use super::definitions::{Mentions, names_in};
+use crate::tools::guard;
 
-impl<T> Mentions<T> {
-    pub(super) fn new(things: impl Iterator<Item = T>, name: impl Fn(&T) -> &TableName) -> Self {
-        let mut by_name = HashMap::<_, Vec<_>>::new();
-        things.for_each(|thing| by_name.entry(name(&thing).table.to_lowercase()).or_default().push(thing));
-        Self(by_name)
-    }
-
-    pub(super) fn within(&self, definition: &str) -> Vec<&T> {
-        names_in(definition).iter().filter_map(|name| self.0.get(name)).flatten().collect()
-    }
-}
-
-/// Every word and everything between quotes, in lower case.
-fn names_in(definition: &str) -> BTreeSet<String> {
-    let words = definition.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c));
-    let quoted = [&['"'][..], &['`'], &['[', ']']].into_iter().flat_map(|quotes| definition.split(quotes));
-    words.chain(quoted).map(str::to_lowercase).collect()
-}
+const DERIVED: &str = "may reveal withheld values";
+const UNSEEN: &str = "of unknown origin without SHOW VIEW";
 
 pub(super) struct Lineage<'a> {
     pub(super) db: &'a Db<'a, Organization>,
     pub(super) connection: &'a Connection,
     pub(super) stored: &'a [TableRecord],
-    /// Whatever is not listed goes by its card.
     pub(super) listed: &'a [ListedTable],
     pub(super) edited: Option<(TableId, &'a Edits)>,
 }
 
 #[derive(Default)]
 struct Known {
-    /// None for a table that has no card and is not listed.
-    columns: Vec<Column>,
+    /// Empty for a table that has no card and is not listed.
+    columns: Vec<KnownColumn>,
     edits: Edits,
 }
 
+#[derive(Default)]
+struct KnownColumn {
+    name: String,
+    data_type: String,
+    personal: bool,
+    /// Personal, free text, or made from either.
+    withheld: bool,
+}
+
+impl KnownColumn {
+    fn is_followed(&self, reach: Reach) -> bool {
+        self.personal || self.withheld && reach == Reach::Figures
+    }
+}
+
+/// The tables that one definition mentions.
+struct Read<'a> {
+    tables: Vec<(&'a TableName, &'a Known)>,
+    reach: Reach,
+}
+
+impl Tables for Read<'_> {
+    fn named(&self, _: &str) -> Vec<TableName> {
+        self.tables
+            .iter()
+            .filter(|(_, known)| !known.columns.is_empty())
+            .map(|(name, _)| (*name).clone())
+            .collect()
+    }
+
+    fn columns(&self, table: &TableName) -> Vec<Column> {
+        let own = self.tables.iter().filter(|(name, _)| *name == table).flat_map(|(_, known)| &known.columns);
+        own.map(|own| Column { name: own.name.clone(), personal: own.is_followed(self.reach), codes: None })
+            .collect()
+    }
+
+    fn looks_personal(&self, table: &TableName, column: &str) -> bool {
+        let mut namesakes =
+            self.tables.iter().filter(|(name, _)| name.table.eq_ignore_ascii_case(&table.table));
+        let flag = namesakes.find_map(|(_, known)| known.edits.column(column).personal);
+        flag.unwrap_or_else(|| looks_personal(table, column))
+    }
+}
+
 impl Lineage<'_> {
-    /// For each view, its columns that carry personal values, less those that an administrator cleared.
+    /// For each view, what its columns inherit, less those that an administrator cleared.
     pub(super) fn inherited(
         &self,
-        definitions: &[(TableName, String)],
-    ) -> Result<HashMap<TableName, Vec<String>>> {
-        let mut tables = HashMap::<&TableName, (Option<TableId>, Option<&ListedTable>)>::new();
-        self.stored.iter().for_each(|table| tables.entry(&table.name).or_default().0 = Some(table.id));
-        self.listed.iter().for_each(|table| tables.entry(&table.name).or_default().1 = Some(table));
-        let mentions = Mentions::new(tables.keys().copied(), |name| name);
-        let reads: Vec<_> = definitions.iter().map(|(_, definition)| mentions.within(definition)).collect();
+        views: &[(TableName, Option<String>)],
+    ) -> Result<HashMap<TableName, Inherited>> {
+        let mut places = HashMap::<&TableName, (Option<TableId>, Option<&ListedTable>)>::new();
+        self.stored.iter().for_each(|table| places.entry(&table.name).or_default().0 = Some(table.id));
+        self.listed.iter().for_each(|table| places.entry(&table.name).or_default().1 = Some(table));
+        let mentions = Mentions::of(places.keys().copied().chain(views.iter().map(|(name, _)| name)));
+        // A view whose definition is hidden may read any table.
+        let kinds = (self.stored.iter().map(|table| (&table.name, table.kind)))
+            .chain(self.listed.iter().map(|table| (&table.name, table.kind)));
+        let any_hidden = views.iter().any(|(_, definition)| definition.is_none());
+        let base_tables: BTreeSet<_> =
+            kinds.filter(|(_, kind)| any_hidden && *kind != TableKind::View).map(|(name, _)| name).collect();
+        let reads: Vec<_> = views
+            .iter()
+            .map(|(_, text)| text.iter().flat_map(|text| mentions.within(text)).collect::<Vec<_>>())
+            .collect();
 
         let mut known = HashMap::new();
-        for name in reads.iter().flatten().map(|name| **name).chain(definitions.iter().map(|(view, _)| view))
+        for &name in reads
+            .iter()
+            .flatten()
+            .chain(&base_tables)
+            .chain(&views.iter().map(|view| &view.0).collect::<Vec<_>>())
         {
             if !known.contains_key(name) {
-                let (id, live) = tables.get(name).copied().unwrap_or_default();
+                let (id, live) = places.get(name).copied().unwrap_or_default();
                 known.insert(name, self.load(id, live)?);
             }
         }
+        for (name, definition) in views {
+            if let Some(view) = known.get_mut(name).filter(|view| view.columns.is_empty()) {
+                // Nothing lists its columns, so they are among its words.
+                let column = |word: &str| KnownColumn { name: word.into(), ..KnownColumn::default() };
+                view.columns = definition.iter().flat_map(|text| names_in(text)).map(column).collect();
+            }
+        }
+        let everywhere = Namesakes::among(base_tables.iter().flat_map(|name| &known[name].columns));
 
-        let mut inherited = HashMap::<TableName, Vec<String>>::new();
-        // A view over views learns more each time that one of those does.
-        let mut due: Vec<usize> = (0..definitions.len()).collect();
-        while let Some(at) = due.pop() {
-            let (name, definition) = &definitions[at];
-            let read: Vec<_> = reads[at].iter().map(|table| (**table, &known[**table])).collect();
-            let personal = self.follow(definition, &known[name].columns, &read);
-            let Some(Known { columns, edits }) = known.get_mut(name) else { continue };
-            let mut learned = false;
-            for (column, _) in columns.iter_mut().zip(personal).filter(|(_, personal)| *personal) {
-                if edits.column(&column.name).personal != Some(false) {
-                    learned |= !std::mem::replace(&mut column.personal, true);
-                    inherited.entry(name.clone()).or_default().push(column.name.clone());
+        let mut inherited = HashMap::new();
+        let mut due: BTreeSet<usize> = (0..views.len()).collect();
+        while let Some(at) = due.pop_first() {
+            let (name, definition) = &views[at];
+            let read =
+                |reach| Read { tables: reads[at].iter().map(|name| (*name, &known[name])).collect(), reach };
+            let columns = &known[name].columns;
+            let (personal, withheld, reason) = match definition {
+                Some(text) => {
+                    let follow = |reach| self.follow(text, columns, &read(reach));
+                    (follow(Reach::Values), follow(Reach::Figures), DERIVED)
                 }
-            }
-            if learned {
-                due.extend((0..definitions.len()).filter(|other| reads[*other].contains(&&name)));
-            }
+                None => {
+                    let (personal, withheld) = columns.iter().map(|column| everywhere.judge(column)).unzip();
+                    (personal, withheld, UNSEEN)
+                }
+            };
+            let Some(view) = known.get_mut(name) else { continue };
+            let (own, learned) = view.inherit(&personal, &withheld, reason);
+            inherited.insert(name.clone(), own);
+            // A view over views learns more each time that one of those does.
+            due.extend((0..views.len()).filter(|other| learned && reads[*other].contains(&name)));
         }
         Ok(inherited)
     }
@@ -98,47 +153,88 @@ impl Lineage<'_> {
         if let (Some(card), Some(live)) = (&card, live) {
             edits = edits.follow_renames(card, live);
         }
-        let names: Vec<(&String, bool)> = match live {
-            Some(live) => {
-                live.columns.iter().map(|column| &column.name).zip(personal_before_reading(live)).collect()
+        let column = |name: &String, data_type: &String, unread: Option<Withheld>| {
+            let withheld =
+                card.as_ref().and_then(|card| card.column(name)).map_or(unread, |column| column.withheld);
+            KnownColumn {
+                name: name.clone(),
+                data_type: data_type.clone(),
+                personal: edits.column(name).personal.unwrap_or(withheld == Some(Withheld::Personal)),
+                withheld: matches!(withheld, Some(Withheld::FreeText | Withheld::Derived)),
             }
-            None => card.iter().flat_map(|card| &card.columns).map(|column| (&column.name, false)).collect(),
         };
-        let column = |(name, unread): (&String, bool)| {
-            let on_card = card.as_ref().and_then(|card| card.column(name));
-            let analyzed = on_card.map(|column| column.withheld == Some(Withheld::Personal));
-            let personal = edits.column(name).personal.or(analyzed).unwrap_or(unread);
-            Column { name: name.clone(), personal, codes: None }
+        let columns = match live {
+            Some(live) => (live.columns.iter().zip(withheld_before_reading(live)))
+                .map(|(own, unread)| column(&own.name, &own.data_type, unread))
+                .collect(),
+            None => card
+                .iter()
+                .flat_map(|card| &card.columns)
+                .map(|own| column(&own.name, &own.data_type, None))
+                .collect(),
         };
-        Ok(Known { columns: names.into_iter().map(column).collect(), edits })
+        Ok(Known { columns, edits })
     }
 
-    fn follow(&self, definition: &str, columns: &[Column], read: &[(&TableName, &Known)]) -> Vec<bool> {
-        let tables: Vec<_> = (read.iter().filter(|(_, known)| !known.columns.is_empty()))
-            .map(|(name, known)| ((*name).clone(), known.columns.clone()))
-            .collect();
-        let guess = |table: &TableName, column: &str| {
-            let mut namesakes = read.iter().filter(|(name, _)| name.table.eq_ignore_ascii_case(&table.table));
-            let flag = namesakes.find_map(|(_, known)| known.edits.column(column).personal);
-            flag.unwrap_or_else(|| looks_personal(table, column))
-        };
-        let address = &self.connection.settings.address;
-        let guard = Guard {
-            engine: address.engine,
-            database: &address.database,
-            extra_functions: &[],
-            tables: &tables,
-        };
+    fn follow(&self, definition: &str, columns: &[KnownColumn], read: &Read<'_>) -> Vec<bool> {
         let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
-        guard.personal_in_view(definition, &names, &guess).unwrap_or_else(|_| {
-            // Past the parser: if it names a personal column, only the namesakes of ordinary ones are safe.
-            let words = names_in(definition);
-            let mentioned = (tables.iter().flat_map(|(_, columns)| columns))
-                .filter(|column| words.contains(&column.name.to_lowercase()));
-            let (personal, ordinary): (Vec<_>, Vec<_>) = mentioned.partition(|column| column.personal);
+        guard(self.connection, read).personal_in_view(definition, &names, read.reach).unwrap_or_else(|_| {
+            // Past the parser: if it names such a column, only the namesakes of ordinary ones are safe.
+            let words: HashSet<_> = names_in(definition).into_iter().map(str::to_lowercase).collect();
+            let mentioned = (read.tables.iter().flat_map(|(_, known)| &known.columns))
+                .filter(|column| definition.contains(".*") || words.contains(&column.name.to_lowercase()));
+            let (followed, ordinary): (Vec<_>, Vec<_>) =
+                mentioned.partition(|column| column.is_followed(read.reach));
             let is_ordinary =
                 |name: &str| ordinary.iter().any(|column| column.name.eq_ignore_ascii_case(name));
-            names.iter().map(|name| !personal.is_empty() && !is_ordinary(name)).collect()
+            names.iter().map(|name| !followed.is_empty() && !is_ordinary(name)).collect()
         })
+    }
+}
+
+impl Known {
+    /// Also tells whether any of that was news.
+    fn inherit(&mut self, personal: &[bool], withheld: &[bool], reason: &'static str) -> (Inherited, bool) {
+        let (mut inherited, mut learned) = (Inherited::default(), false);
+        for (at, column) in self.columns.iter_mut().enumerate() {
+            let edit = self.edits.column(&column.name);
+            if personal[at] && edit.personal != Some(false) {
+                learned |= !std::mem::replace(&mut column.personal, true);
+                inherited.personal.push(column.name.clone());
+            } else if withheld[at] && edit.personal != Some(false) && edit.code != Some(true) {
+                learned |= !std::mem::replace(&mut column.withheld, true);
+                inherited.unkept.push((column.name.clone(), reason));
+            }
+        }
+        (inherited, learned)
+    }
+}
+
+/// All that can be said of a view whose definition is hidden. MySQL keeps the type of a column that it renames.
+#[derive(Default)]
+struct Namesakes {
+    ordinary: HashSet<(String, String)>,
+    personal_types: HashSet<String>,
+    any_withheld: bool,
+}
+
+impl Namesakes {
+    fn among<'a>(columns: impl Iterator<Item = &'a KnownColumn>) -> Self {
+        let mut found = Self::default();
+        for column in columns {
+            if column.is_followed(Reach::Figures) {
+                found.any_withheld = true;
+                found.personal_types.extend(column.personal.then(|| column.data_type.clone()));
+            } else {
+                found.ordinary.insert((column.name.to_lowercase(), column.data_type.clone()));
+            }
+        }
+        found
+    }
+
+    /// Whether the column is taken for personal, and whether for withheld.
+    fn judge(&self, column: &KnownColumn) -> (bool, bool) {
+        let is_renamed = !self.ordinary.contains(&(column.name.to_lowercase(), column.data_type.clone()));
+        (is_renamed && self.personal_types.contains(&column.data_type), is_renamed && self.any_withheld)
     }
 }

@@ -1,41 +1,61 @@
-//! A view that shows a personal column, under any name, is personal there too.
+//! A view that shows a withheld column, under any name, has it withheld too.
 
+mod definitions;
 mod lineage;
 
 use std::collections::HashMap;
 
 use tablekeep_domain::{
-    Connection, Edits, ErrorCode, ListedTable, Result, TableId, TableKind, TableName, TableRecord, Withheld,
+    Card, Connection, Edits, ListedTable, Result, TableId, TableName, TableRecord, Withheld,
 };
 use tablekeep_sources::Source;
 use tablekeep_store::{Db, Organization};
 
-use self::lineage::{Lineage, Mentions};
+use self::lineage::Lineage;
 use crate::App;
 
+/// What a view's columns take over from those that they are made of.
 #[derive(Clone, Default)]
-pub(crate) struct View {
-    pub(crate) definition: Option<String>,
+pub(crate) struct Inherited {
     personal: Vec<String>,
+    /// Columns whose values a card may not keep, though a query may show them, each with the reason.
+    pub(crate) unkept: Vec<(String, &'static str)>,
 }
 
-impl View {
+impl Inherited {
     /// An administrator's word on a column stands.
     pub(crate) fn flag(&self, edits: &mut Edits) {
         for column in &self.personal {
             edits.columns.entry(column.clone()).or_default().personal.get_or_insert(true);
         }
     }
+
+    pub(crate) fn withholds(&self, column: &str) -> bool {
+        self.personal.iter().chain(self.unkept.iter().map(|(name, _)| name)).any(|name| name == column)
+    }
+
+    pub(crate) fn enforce(&self, card: &mut Card) {
+        let mut flags = Edits::default();
+        self.flag(&mut flags);
+        card.enforce(&flags);
+        for (name, reason) in &self.unkept {
+            if let Some(column) = card.column_mut(name).filter(|column| column.withheld.is_none()) {
+                (column.withheld, column.shape) = (Some(Withheld::Derived), Some((*reason).to_owned()));
+                card.withdraw_values(name);
+            }
+        }
+    }
+}
+
+pub(crate) struct View {
+    pub(crate) definition: Option<String>,
+    pub(crate) inherited: Inherited,
 }
 
 pub(crate) type Views = HashMap<TableName, Result<View>>;
 
-pub(crate) fn is_view(table: &ListedTable) -> bool {
-    matches!(table.kind, TableKind::View | TableKind::MaterializedView)
-}
-
 impl App {
-    /// The views among `wanted`, and the listed views that those read.
+    /// The views among `wanted`, and those that they read. Whatever is not `listed` goes by its card.
     pub(crate) async fn read_views(
         &self,
         connection: &Connection,
@@ -43,51 +63,35 @@ impl App {
         listed: &[ListedTable],
         wanted: &[&ListedTable],
     ) -> Result<Views> {
-        let mut next: Vec<_> = wanted.iter().copied().filter(|table| is_view(table)).collect();
-        let mut views = Views::new();
-        if next.is_empty() {
-            return Ok(views);
+        let wanted: Vec<_> =
+            wanted.iter().filter(|table| table.kind.is_view()).map(|view| view.name.clone()).collect();
+        if wanted.is_empty() {
+            return Ok(Views::new());
         }
-        let listed_views = Mentions::new(listed.iter().filter(|table| is_view(table)), |view| &view.name);
-        while !next.is_empty() {
-            let mut mentioned = HashMap::new();
-            for (view, definition) in next.iter().zip(source.definitions(&next).await) {
-                let definition = match definition {
-                    Err(error) if error.code == ErrorCode::Unreachable => return Err(error),
-                    definition => definition,
-                };
-                let inner = definition.iter().flatten().flat_map(|text| listed_views.within(text));
-                mentioned.extend(inner.map(|inner| (&inner.name, *inner)));
-                views.insert(
-                    view.name.clone(),
-                    definition.map(|definition| View { definition, personal: vec![] }),
-                );
-            }
-            next = mentioned.into_values().filter(|view| !views.contains_key(&view.name)).collect();
-        }
-        let definitions: Vec<_> = (views.iter())
-            .filter_map(|(name, view)| Some((name.clone(), view.as_ref().ok()?.definition.clone()?)))
+        let stored = self.organization.read(|db| db.tables(connection.id))?;
+        let read = definitions::read(connection, source, &stored, listed, wanted).await;
+        let definitions: Vec<_> = read
+            .iter()
+            .filter_map(|(name, definition)| Some((name.clone(), definition.clone().ok()?)))
             .collect();
-        let inherited = self.organization.read(|db| {
-            let stored = db.tables(connection.id)?;
+        let mut inherited = self.organization.read(|db| {
             Lineage { db, connection, stored: &stored, listed, edited: None }.inherited(&definitions)
         })?;
-        for (name, personal) in inherited {
-            if let Some(Ok(view)) = views.get_mut(&name) {
-                view.personal = personal;
-            }
-        }
-        Ok(views)
+        let view = |(name, definition): (TableName, Result<_>)| {
+            let inherited = inherited.remove(&name).unwrap_or_default();
+            (name, definition.map(|definition| View { definition, inherited }))
+        };
+        Ok(read.into_iter().map(view).collect())
     }
 }
 
-/// The stored views whose cards keep values that are personal, each with the flags that take them off. `edited`
-/// is a table's flags as they are about to be stored.
+/// The stored views whose cards keep values that they may not. `edited` is a table's flags as they are about
+/// to be stored.
 pub(crate) fn exposing_views(
     db: &Db<'_, Organization>,
     connection: &Connection,
     edited: Option<(TableId, &Edits)>,
-) -> Result<Vec<(TableRecord, Edits)>> {
+) -> Result<Vec<(TableRecord, Inherited)>> {
     let definitions = db.view_definitions(connection.id)?;
     if definitions.is_empty() {
         return Ok(Vec::new());
@@ -97,17 +101,12 @@ pub(crate) fn exposing_views(
         Lineage { db, connection, stored: &stored, listed: &[], edited }.inherited(&definitions)?;
     let mut exposing = Vec::new();
     for view in stored {
-        let Some(personal) = inherited.remove(&view.name) else { continue };
-        let is_exposed = |card: tablekeep_domain::Card| {
-            let mut columns = personal.iter().filter_map(|name| card.column(name));
-            columns.any(|column| column.withheld != Some(Withheld::Personal))
-        };
-        if db.card(view.id)?.is_some_and(is_exposed) {
-            let mut edits = db.edits(view.id)?;
-            personal
-                .into_iter()
-                .for_each(|name| edits.columns.entry(name).or_default().personal = Some(true));
-            exposing.push((view, edits));
+        if let Some(inherited) = inherited.remove(&view.name)
+            && let Some(card) = db.card(view.id)?
+        {
+            let mut enforced = card.clone();
+            inherited.enforce(&mut enforced);
+            exposing.extend((enforced != card).then_some((view, inherited)));
         }
     }
     Ok(exposing)

@@ -28,9 +28,8 @@ pub(super) fn explain<'a>(
             });
         }
         if let (Some(before), Some(after)) = (&old.codes, &new.codes) {
-            values.extend(
-                by_group(&new.name, after.values.difference(&before.values)).map(Change::ValuesAdded),
-            );
+            let added = by_group(&new.name, after.values.difference(&before.values));
+            values.extend(added.map(|change| Change::ValuesAdded(ValueChange { cut: after.cut, ..change })));
             values.extend(
                 by_group(&new.name, before.values.difference(&after.values)).map(Change::ValuesRemoved),
             );
@@ -47,5 +46,10 @@ fn by_group<'a>(column: &str, keys: impl Iterator<Item = &'a CodeKey>) -> impl I
     for (group, value) in keys {
         groups.entry(group.clone()).or_default().push(value.clone());
     }
-    groups.into_iter().map(move |(group, values)| ValueChange { column: column.to_owned(), values, group })
+    groups.into_iter().map(move |(group, values)| ValueChange {
+        column: column.to_owned(),
+        values,
+        group,
+        cut: false,
+    })
 }

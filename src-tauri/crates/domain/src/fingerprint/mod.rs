@@ -38,6 +38,9 @@ struct Codes {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     grouped_by: Option<String>,
     values: BTreeSet<CodeKey>,
+    /// Never in a baseline: a check found too many new values to read them all.
+    #[serde(skip)]
+    cut: bool,
 }
 
 /// A code column whose values have to be read from rows. Names are the live ones.
@@ -96,6 +99,7 @@ impl Ingredients {
                 origin: set.origin,
                 grouped_by: group_of(&column.name).filter(|_| set.origin == CodeOrigin::CodeTableKey),
                 values: set.keys(),
+                cut: false,
             }),
         });
         Self { table_id: card.id, columns: columns.collect() }
@@ -201,8 +205,9 @@ impl Codes {
         &self,
         column: &ListedColumn,
         observed: Option<&Observation>,
-        earlier: impl Iterator<Item = &'a Change>,
+        earlier: impl Iterator<Item = &'a Change> + Clone,
     ) -> Self {
+        let mut cut = false;
         let values = match (self.declared_by(column), observed) {
             (Some(declared), _) => declared.iter().map(|value| (None, value.clone())).collect(),
             (None, Some(Observation { values, extent: Extent::EveryRow })) => match self.origin {
@@ -210,15 +215,16 @@ impl Codes {
                 CodeOrigin::Declared | CodeOrigin::Observed => &self.values | values,
             },
             (None, observed) => {
+                let reported = earlier.clone().filter_map(Change::values).any(|change| change.cut);
+                cut = reported || observed.is_some_and(|observed| observed.extent == Extent::Overflowed);
                 let mut values = self.after(earlier);
                 // Once an overflow is reported, another arbitrary few would only fill the history.
-                let reported = !values.is_subset(&self.values);
                 let news = observed.filter(|observed| !(reported && observed.extent == Extent::Overflowed));
                 values.extend(news.into_iter().flat_map(|observed| observed.values.iter().cloned()));
                 values
             }
         };
-        Self { origin: self.origin, grouped_by: self.grouped_by.clone(), values }
+        Self { origin: self.origin, grouped_by: self.grouped_by.clone(), values, cut }
     }
 
     fn after<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> BTreeSet<CodeKey> {

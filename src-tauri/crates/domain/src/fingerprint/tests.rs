@@ -12,7 +12,12 @@ fn keys(values: &[&str]) -> BTreeSet<CodeKey> {
 /// ID, AMT and STATUS, of which the last is a code column.
 fn baseline(origin: CodeOrigin, values: &[&str]) -> Ingredients {
     let columns = live().columns.into_iter().map(|column| Ingredient {
-        codes: (column.name == "STATUS").then(|| Codes { origin, grouped_by: None, values: keys(values) }),
+        codes: (column.name == "STATUS").then(|| Codes {
+            origin,
+            grouped_by: None,
+            values: keys(values),
+            cut: false,
+        }),
         name: column.name,
         data_type: column.data_type,
         id: column.id,
@@ -115,7 +120,9 @@ fn only_a_whole_read_takes_back_a_new_value() {
     assert_eq!(earlier.len(), 1);
     assert_eq!(baseline.changes(&live(), &Observations::new(), &earlier), earlier);
     assert_eq!(baseline.changes(&live(), &seen(Extent::SomeRows, &["A"]), &earlier), earlier);
-    assert_eq!(baseline.changes(&live(), &seen(Extent::Overflowed, &["X"]), &earlier), earlier);
+    let flood = baseline.changes(&live(), &seen(Extent::Overflowed, &["X"]), &earlier);
+    assert_eq!(change_summary(&flood).unwrap(), "at least 2 values added to STATUS (R, X)");
+    assert_eq!(baseline.changes(&live(), &seen(Extent::Overflowed, &["Y"]), &flood), flood);
     assert_eq!(baseline.changes(&live(), &seen(Extent::EveryRow, &["A"]), &earlier), []);
 }
 

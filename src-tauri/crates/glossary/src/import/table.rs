@@ -105,7 +105,10 @@ pub(super) fn read(grids: &[Grid], chosen: &[ColumnChoice]) -> Result<ImportPrev
         ..ImportPreview::default()
     };
     for row in &rows[at + 1..] {
-        if row.cells == header.cells || row.cells.iter().all(|(_, cell)| cell_text(cell).is_empty()) {
+        // The second is the rule under a Markdown table's headers.
+        let is_blank =
+            |cell: &str| cell_text(cell).is_empty() || cell.trim_matches([' ', ':', '-']).is_empty();
+        if row.cells == header.cells || row.cells.iter().all(|(_, cell)| is_blank(cell)) {
             continue;
         }
         let text = |column: Option<usize>| column.map_or("", |column| cell_text(row.cell(column)));
@@ -123,7 +126,7 @@ pub(super) fn read(grids: &[Grid], chosen: &[ColumnChoice]) -> Result<ImportPrev
         if let Some(added) = preview.push(row.number, entry, links, status).filter(|_| overflows) {
             added.problem = Some(
                 Error::invalid("The row has more cells than there are headers.")
-                    .remedy("Put double quotes around each cell that holds the separator."),
+                    .remedy("Put double quotes around each cell that holds the separator, with no space before the first."),
             );
         }
     }

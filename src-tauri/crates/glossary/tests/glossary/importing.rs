@@ -17,6 +17,8 @@ fn files_as_people_save_them_read_like_a_clean_one() {
         "\u{FEFF}TERM;Definition;Synonyms\r\n순매출;Sales, net;NS, net\r\n;;\r\ntax;Levy;-\r\n".as_bytes(),
         "Term list, with definitions\n\n용어\t정의\t동의어\n순매출\tSales, net\tNS; net\ntax\tLevy"
             .as_bytes(),
+        "| Term | Definition | Synonyms |\n|---|:--|---|\n| 순매출 | Sales, net | NS, net |\n| tax | Levy | N/A |".as_bytes(),
+        "term,definition,synonyms\n순매출,\"Sales, net\",NS | net\ntax,Levy,n/a".as_bytes(),
         &utf16,
     ] {
         assert_eq!(entries(variant), entries(clean.as_bytes()));

@@ -44,6 +44,11 @@ fn the_matching_rules_hold() {
 }
 
 #[test]
+fn a_curly_apostrophe_is_a_straight_one() {
+    assert_eq!(glossary(&["customer's LTV"]).load("each customer’s LTV", 10).entries.len(), 1);
+}
+
+#[test]
 fn entries_load_once_in_order_of_mention_up_to_the_cap() {
     let net = Entry { synonyms: strings(&["NS"]), misheard: strings(&["nut"]), ..entry("net") };
     let glossaries =

@@ -37,6 +37,11 @@ pub(super) fn connecting(address: &Address, error: &sqlx::Error) -> Error {
     let Address { host, port, user, database, .. } = address;
     let Some((code, message)) = reported(error) else {
         return match error {
+            sqlx::Error::Tls(cause) if cause.to_string().contains("does not support TLS") => tls(host, cause)
+                .remedy(
+                    "Turn on TLS on the server, or use an SSH tunnel. To connect unencrypted, change the \
+                 connection's TLS setting, or put sslmode=disable in the URL.",
+                ),
             sqlx::Error::Tls(cause) => tls(host, cause),
             sqlx::Error::Io(cause) if cause.kind() == std::io::ErrorKind::InvalidData => tls(host, cause),
             sqlx::Error::Io(cause) if cause.kind() != std::io::ErrorKind::UnexpectedEof => {
@@ -68,6 +73,7 @@ pub(super) fn querying(error: &sqlx::Error) -> Error {
         "55P03" | "40P01" | "40001" | "1205" | "1213" => locked(),
         "1053" | "1927" | "4031" => lost(),
         code if code.starts_with("08") || code.starts_with("57P") => lost(),
+        "42501" | "1142" | "1143" => Error::new(ErrorCode::PermissionDenied, format!("{message}.")),
         "1298" => unknown_zone(message),
         "22023" if message.contains("\"TimeZone\"") => unknown_zone(message),
         _ => {
@@ -88,7 +94,9 @@ fn unknown_zone(message: &str) -> Error {
 /// For our own reads. Their errors are stored, so a message that could quote a row is left out.
 pub(super) fn reading(error: &sqlx::Error) -> Error {
     let general = querying(error);
-    let Some((code, message)) = reported(error).filter(|_| general.code == ErrorCode::Query) else {
+    let Some((code, message)) =
+        reported(error).filter(|_| matches!(general.code, ErrorCode::Query | ErrorCode::PermissionDenied))
+    else {
         return general;
     };
     let quoted = |code| Error::new(code, format!("The database refused the read: {message}."));

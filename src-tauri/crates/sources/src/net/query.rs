@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::connection::Event;
 use super::pool::GRACE;
 use super::{Connection, Pool, errors};
-use crate::result::{Capped, CellKind, cancelled, not_a_query, timed_out};
+use crate::result::{Capped, CellKind, cancelled, not_a_query, timed_out, unprepared};
 use crate::{Query, QueryResult};
 
 /// A cancel that arrives before the statement starts is lost, so it is repeated.
@@ -24,7 +24,9 @@ const POSTGRES_START: &str = "SET LOCAL standard_conforming_strings = on; \
     SELECT pg_catalog.set_config('search_path', \
         pg_catalog.concat('pg_catalog,', NULLIF(pg_catalog.current_setting('search_path'), ''), ',pg_temp'), true), \
     pg_catalog.format('SELECT pg_catalog.pg_cancel_backend(%s)', pg_catalog.pg_backend_pid())";
-const MYSQL_START: &str = "SELECT CONCAT('KILL QUERY ', CONNECTION_ID())";
+/// MySQL's default cuts `GROUP_CONCAT` at 1,024 bytes, with only a warning.
+const MYSQL_START: &str = "SET group_concat_max_len = GREATEST(@@group_concat_max_len, 1048576); \
+    SELECT CONCAT('KILL QUERY ', CONNECTION_ID())";
 
 impl Pool {
     pub async fn run_query(
@@ -83,7 +85,8 @@ impl Pool {
             if matches!(connection, Connection::Postgres(_)) { POSTGRES_START } else { MYSQL_START }.into(),
         );
         let stop = connection.execute(setup.join(";")).await.map_err(|error| errors::querying(&error))?;
-        let columns = connection.prepare(&query.sql).await.map_err(|error| errors::querying(&error))?;
+        let columns =
+            connection.prepare(&query.sql).await.map_err(|error| unprepared(errors::querying(&error)))?;
         if columns.is_empty() { Err(not_a_query()) } else { Ok((stop, columns)) }
     }
 

@@ -160,9 +160,8 @@ impl Backend for Postgres {
 
     fn definition(view: &TableName) -> Job {
         // With no other schema on the path, every table is printed with its own.
-        let name = literal(&Self::ENGINE.quote_table(view));
-        Job::new(format!("SELECT pg_get_viewdef(to_regclass({name}))"), 1)
-            .after("SET LOCAL search_path = pg_catalog")
+        let sql = format!("SELECT pg_get_viewdef(oid) FROM {} view", wanted([view].into_iter()));
+        Job::new(sql, 1).after("SET LOCAL search_path = pg_catalog")
     }
 
     async fn access(&self, tables: &[&ListedTable]) -> Result<Vec<Result<Access>>> {

@@ -143,8 +143,8 @@ impl<B: Backend> Source for Reader<B> {
         if tables.is_empty() { Ok(Vec::new()) } else { self.0.describe(tables).await }
     }
 
-    async fn definitions(&self, views: &[&ListedTable]) -> Vec<Result<Option<String>>> {
-        let grids = self.0.run(views.iter().map(|view| B::definition(&view.name)).collect()).await;
+    async fn definitions(&self, views: &[TableName]) -> Vec<Result<Option<String>>> {
+        let grids = self.0.run(views.iter().map(B::definition).collect()).await;
         grids.into_iter().map(|grid| Ok(grid?.rows().next().and_then(|row| row.filled(0)))).collect()
     }
 

@@ -148,6 +148,7 @@ impl File {
             OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(format!("file:{path}?{parameter}"), flags)?;
         connection.busy_timeout(LOCK_TIMEOUT)?;
+        super::math::register(&connection)?;
         connection.execute_batch("PRAGMA query_only = ON; PRAGMA schema_version")?;
         Ok(connection)
     }

@@ -1,6 +1,7 @@
 mod access;
 mod catalog;
 mod file;
+mod math;
 mod query;
 
 use std::borrow::Cow;
@@ -81,7 +82,7 @@ fn cell(value: ValueRef<'_>) -> Option<Cow<'_, str>> {
         ValueRef::Null => return None,
         ValueRef::Integer(number) => number.to_string().into(),
         ValueRef::Real(number) => format!("{number:?}").into(),
-        ValueRef::Blob(_) => "".into(),
+        ValueRef::Blob(_) => "[binary]".into(),
         ValueRef::Text(bytes) if bytes.len() <= CELL_CHARS => String::from_utf8_lossy(bytes),
         ValueRef::Text(bytes) => String::from_utf8_lossy(&bytes[..bytes.len().min(CELL_CHARS * 4)])
             .chars()

@@ -5,7 +5,7 @@ use serde_json::Value;
 use tablekeep_domain::{Error, Result};
 
 use super::file::Open;
-use crate::result::{Capped, CellKind, not_a_query};
+use crate::result::{Capped, CellKind, not_a_query, unprepared};
 use crate::{Query, QueryResult};
 
 /// SQLite runs in this process, so a query's largest value is our memory.
@@ -38,7 +38,7 @@ pub(super) fn run(open: &mut Open, query: &Query) -> Result<QueryResult> {
 
 fn fetch(open: &Open, query: &Query) -> Result<QueryResult> {
     let failed = |cause| open.error(&cause);
-    let mut statement = open.connection.prepare(&query.sql).map_err(failed)?;
+    let mut statement = open.connection.prepare(&query.sql).map_err(|cause| unprepared(failed(cause)))?;
     let names: Vec<_> = statement.column_names().map(str::to_owned).collect();
     if names.is_empty() || !statement.readonly() {
         return Err(not_a_query());

@@ -49,7 +49,8 @@ CREATE TABLE cards (
 -- Kept so that a column flagged as personal later is followed into the views that show it.
 CREATE TABLE view_definitions (
     table_id   INTEGER PRIMARY KEY REFERENCES cards ON DELETE CASCADE,
-    definition TEXT NOT NULL
+    -- Null where the account may not see it.
+    definition TEXT
 ) STRICT;
 
 CREATE TABLE edits (

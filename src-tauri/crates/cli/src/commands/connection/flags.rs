@@ -27,7 +27,7 @@ pub(crate) struct ConnectionFlags {
     #[arg(long, value_name = "PATTERN")]
     exclude: Vec<String>,
     /// The time zone of queries, and "" for the server's own [default: the server's own]
-    #[arg(long, value_name = "ZONE")]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     time_zone: Option<String>,
     /// The most rows of one table that may be scanned [default: 5000000]
     #[arg(long, value_name = "ROWS")]

@@ -20,6 +20,7 @@ pub(crate) struct Add {
 #[derive(Args)]
 pub(crate) struct Edit {
     term: String,
+    /// A new term for the entry
     #[arg(long, value_name = "TERM")]
     rename: Option<String>,
     #[command(flatten)]

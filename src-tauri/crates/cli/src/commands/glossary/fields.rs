@@ -18,8 +18,10 @@ impl Which {
 
 #[derive(Args)]
 pub(super) struct Fields {
+    /// What the term means
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     definition: Option<String>,
+    /// How it is computed, as a SQL expression over the linked tables
     #[arg(long, value_name = "SQL", allow_hyphen_values = true)]
     formula: Option<String>,
     /// Another correct name. In an edit these replace the list, and "" empties it

@@ -15,6 +15,7 @@ pub(crate) struct Match {
     /// Match each line of a UTF-8 file, and print its terms
     #[arg(long, value_name = "FILE")]
     lines: Option<PathBuf>,
+    /// Leave out the linked tables that this role may not get
     #[arg(long, value_name = "R")]
     role: Option<String>,
 }

@@ -24,6 +24,7 @@ pub(crate) enum Review {
     /// Make a candidate a synonym of the entry that it clashes with, or of another
     Merge {
         id: CandidateId,
+        /// The entry to merge it into; by default, the one that it clashes with
         #[arg(long, value_name = "TERM")]
         into: Option<String>,
     },
@@ -43,6 +44,7 @@ pub(crate) struct Listing {
 #[derive(Args)]
 pub(crate) struct Edit {
     id: CandidateId,
+    /// A new term for the candidate
     #[arg(long, value_name = "TERM")]
     rename: Option<String>,
     #[command(flatten)]

@@ -59,7 +59,7 @@ impl Import {
             if !row.unlinked.is_empty() {
                 let tables = row.unlinked.join(", ");
                 out.warn(&format!(
-                    "Row {}: not linked to {tables}, which no one stored table is named.",
+                    "Row {}: not linked to {tables}: no listed table has that name, or several do.",
                     row.number
                 ));
             }

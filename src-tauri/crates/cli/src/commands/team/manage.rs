@@ -44,6 +44,7 @@ pub(crate) struct Reader {
 
 #[derive(Args)]
 pub(crate) struct Which {
+    /// The role whose publication the login may read
     #[arg(long)]
     role: String,
     /// As `team status` shows it, for a role that is published in several places

@@ -8,6 +8,7 @@ use crate::{Context, Exit};
 /// Publish a role's cards and the glossary; later changes go out automatically
 #[derive(Args)]
 pub(crate) struct Publish {
+    /// The role whose tables are published
     #[arg(long)]
     role: String,
     /// A file, or the postgres:// URL of the team's database

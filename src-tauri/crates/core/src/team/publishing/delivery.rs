@@ -131,6 +131,7 @@ impl App {
             header: sent.header.clone(),
             tables: sent.tables,
             problem: None,
+            paused: false,
         };
         if self.stored_publications()?.iter().any(|(_, stored)| *stored == publication) {
             return Ok(());

@@ -6,7 +6,8 @@ mod names;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tablekeep_domain::{Engine, Error, Result, SecretPlace};
+use tablekeep_domain::{Engine, Error, ErrorCode, Result, SecretPlace};
+use tablekeep_store::{Db, Organization};
 use ts_rs::TS;
 
 use self::delivery::Delivery;
@@ -28,6 +29,21 @@ struct Publication {
     tables: usize,
     /// Why the latest update did not go out.
     problem: Option<Error>,
+    /// It came back from a backup, and waits to be published by hand.
+    paused: bool,
+}
+
+/// A backup may allow a role what has since been withdrawn, and the workspace that it came from may still publish.
+pub(crate) fn pause_publications(db: &Db<'_, Organization>) -> Result<()> {
+    let reason = Error::new(ErrorCode::Conflict, "Publishing is paused, since the workspace was restored from a backup.")
+        .remedy("Check the role's tables and that no other workspace publishes there. Then publish again, or unpublish.");
+    db.publications()?.into_iter().try_for_each(|(id, publication)| {
+        db.put_publication(
+            Some(id),
+            &Publication { paused: true, problem: Some(reason.clone()), ..publication },
+        )
+        .map(drop)
+    })
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -113,6 +129,7 @@ impl App {
             let Publication { role, place, password, .. } = &publication;
             let delivery = Delivery { id: Some(id), role, place, visit, replace: false };
             let updated = async {
+                publication.problem.clone().filter(|_| publication.paused).map_or(Ok(()), Err)?;
                 if changed || publication.problem.is_some() {
                     let sent = self.deliver(&delivery, secrets::read(password).await?).await?;
                     self.record(&delivery, password, &sent)?;

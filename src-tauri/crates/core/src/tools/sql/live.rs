@@ -49,6 +49,10 @@ impl Tables for Lookup<'_> {
         };
         columns.map(column).collect()
     }
+
+    fn looks_personal(&self, table: &TableName, name: &str) -> bool {
+        looks_personal(table, name)
+    }
 }
 
 impl App {
@@ -84,7 +88,7 @@ impl App {
             let (card, mut edits) =
                 self.organization.read(|db| Ok((db.card(table.id)?, db.edits(table.id)?)))?;
             if let Some(view) = views.get(name) {
-                view.as_ref().map_err(Error::clone)?.flag(&mut edits);
+                view.as_ref().map_err(Error::clone)?.inherited.flag(&mut edits);
             }
             Ok(LiveTable::new(table, &card.ok_or_else(table_gone)?, edits, live))
         };
@@ -115,6 +119,9 @@ impl<'a> LiveTable<'a> {
                 renamed_or_new && (looks_personal(&live.name, &new.name) || lost_personal(new))
             });
             let set = old.and_then(|old| old.values.codes.as_ref()).filter(|set| set.complete);
+            let is_cut =
+                |change: &Change| change.values().is_some_and(|added| added.cut && added.column == new.name);
+            let set = set.filter(|_| !changes.iter().any(is_cut));
             let seen = set.map(|set| {
                 let added = changes.iter().filter_map(|change| match change {
                     Change::ValuesAdded(added) if added.column == new.name => Some(&added.values),

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tablekeep_domain::{Error, ErrorCode, Result, change_summary};
+use tablekeep_domain::{Connection, Error, ErrorCode, Result, change_summary};
 use tablekeep_guard::{Checked, Guard, Tables};
 use tablekeep_sources::Query;
 use tokio_util::sync::CancellationToken;
@@ -102,6 +102,7 @@ impl App {
                 *cell = masked.into();
             }
         }
+        strays::mask_pairs(&result.columns, &mut result.rows);
         result.masked = result.personal.contains(&true) || result.rows != real;
         if result.masked {
             trace.unmasked.push((trace.queries.len(), real));
@@ -110,7 +111,7 @@ impl App {
     }
 
     async fn plan(&self, scope: &Scope, sql: &str, trace: &mut Trace) -> Result<Plan> {
-        let names = guard(scope, &Lookup { scope, live: &[], wary: false }).tables_read(sql)?;
+        let names = guard(&scope.connection, &Lookup { scope, live: &[], wary: false }).tables_read(sql)?;
         let live: Vec<LiveTable> = self.live_tables(scope, &names).await?;
         let mut warnings = Vec::new();
         for LiveTable { table, changes, .. } in &live {
@@ -119,7 +120,7 @@ impl App {
             let warning = |summary| format!("{} has changed since its card was made: {summary}.", table.name);
             warnings.extend(change_summary(changes).map(warning));
         }
-        let check = |wary| guard(scope, &Lookup { scope, live: &live, wary }).check(sql);
+        let check = |wary| guard(&scope.connection, &Lookup { scope, live: &live, wary }).check(sql);
         // A column that is gone is the likeliest reason for a refusal.
         let checked = check(false).map_err(|error| with_warnings(error, &warnings))?;
         let wary = check(true)?;
@@ -180,7 +181,7 @@ impl Plan {
         let may_quote = self.checked.touches_personal
             || (self.wary.touches_personal && strays::masked(&error.message).is_some());
         let error = match error.code {
-            ErrorCode::Query | ErrorCode::InvalidInput if may_quote => Error::new(
+            ErrorCode::Query if may_quote => Error::new(
                 ErrorCode::Query,
                 "The database rejected the query. Its message is withheld, because it could quote a personal value.",
             )
@@ -194,8 +195,8 @@ impl Plan {
     }
 }
 
-fn guard<'a>(scope: &'a Scope, tables: &'a dyn Tables) -> Guard<'a> {
-    let settings = &scope.connection.settings;
+pub(crate) fn guard<'a>(connection: &'a Connection, tables: &'a dyn Tables) -> Guard<'a> {
+    let settings = &connection.settings;
     Guard {
         engine: settings.address.engine,
         database: &settings.address.database,

@@ -37,6 +37,21 @@ pub(super) fn masked(text: &str) -> Option<String> {
     (phrases != text).then_some(phrases)
 }
 
+/// `json_each` and its kin give a document's fields as rows of `key` and `value`.
+pub(super) fn mask_pairs(columns: &[String], rows: &mut [Vec<Value>]) {
+    let Some(key) = columns.iter().position(|name| name == "key") else { return };
+    for row in rows.iter_mut().filter(|row| row[key].as_str().is_some_and(is_personal_key)) {
+        let cells = row.iter_mut().zip(columns).filter(|(cell, _)| !cell.is_null());
+        cells
+            .filter(|(_, name)| matches!(name.as_str(), "value" | "atom"))
+            .for_each(|(cell, _)| *cell = MASK.into());
+    }
+}
+
+fn is_personal_key(key: &str) -> bool {
+    looks_personal(&TableName::new(None, ""), key)
+}
+
 fn mask_between(text: &str, separators: &[char], mask: impl Fn(&str) -> Cow<'_, str>) -> String {
     let mut result = String::with_capacity(text.len());
     for piece in text.split_inclusive(separators) {
@@ -54,7 +69,7 @@ fn mask_json(json: &mut Value) -> bool {
         Value::Array(items) => items.iter_mut().for_each(|item| changed |= mask_json(item)),
         Value::Object(fields) => {
             for (key, value) in fields {
-                if !value.is_null() && looks_personal(&TableName::new(None, ""), key) {
+                if !value.is_null() && is_personal_key(key) {
                     (*value, changed) = (MASK.into(), true);
                 } else {
                     changed |= mask_json(value);

@@ -1,0 +1,95 @@
+//! Taking values that were stored off a card, its changes and its history.
+
+use tablekeep_cards::LinkFacts;
+use tablekeep_domain::{Card, Change, Connection, Result, TableId, TableRecord};
+use tablekeep_store::{Db, Organization};
+
+use super::table_gone;
+use crate::App;
+use crate::views::{Inherited, exposing_views};
+
+impl App {
+    /// Values can show a table's column to be personal after a view over it was analyzed.
+    pub(crate) fn withhold_in_views(&self, connection: &Connection) -> Result<()> {
+        let views = self.organization.read(|db| exposing_views(db, connection, None))?;
+        if views.is_empty() {
+            return Ok(());
+        }
+        let erased: Vec<_> = views.iter().map(|(view, _)| view.clone()).collect();
+        self.erase_values(connection, &erased, |db| self.withhold_inherited(db, connection, &views))
+    }
+
+    /// For columns that a new analysis has found to be personal.
+    pub(crate) fn erase_past_values(
+        &self,
+        connection: &Connection,
+        exposed: Vec<(TableRecord, Vec<String>)>,
+    ) -> Result<()> {
+        if exposed.is_empty() {
+            return Ok(());
+        }
+        let (tables, columns): (Vec<_>, Vec<_>) = exposed.into_iter().unzip();
+        self.erase_values(connection, &tables, |db| {
+            tables.iter().zip(columns).try_for_each(|(table, mut columns)| {
+                db.redact_history(table.id, |changes| drop_values(changes, &mut columns))
+            })
+        })
+    }
+
+    pub(super) fn withhold_inherited(
+        &self,
+        db: &Db<'_, Organization>,
+        connection: &Connection,
+        views: &[(TableRecord, Inherited)],
+    ) -> Result<()> {
+        views.iter().try_for_each(|(view, inherited)| {
+            self.withhold(db, connection, view.id, |card| inherited.enforce(card)).map(drop)
+        })
+    }
+
+    /// Whatever `enforce` takes off the card goes from its changes and its history too.
+    pub(super) fn withhold(
+        &self,
+        db: &Db<'_, Organization>,
+        connection: &Connection,
+        table: TableId,
+        enforce: impl FnOnce(&mut Card),
+    ) -> Result<Option<Card>> {
+        let before = db.table(table)?.ok_or_else(table_gone)?;
+        let Some(stored) = db.card(table)? else { return Ok(None) };
+        let mut card = stored.clone();
+        enforce(&mut card);
+        if card == stored {
+            return Ok(Some(card));
+        }
+        let mut lost_codes: Vec<String> = (stored.columns.iter().zip(&card.columns))
+            .filter(|(old, new)| old.values.codes != new.values.codes && new.values.codes.is_none())
+            .map(|(_, column)| column.name.clone())
+            .collect();
+        let withheld = card.columns.iter().filter(|column| column.withheld.is_some());
+        let mut hidden: Vec<String> = withheld.map(|column| column.name.clone()).collect();
+        hidden.extend(lost_codes.iter().filter(|_| stored.code_table != card.code_table).cloned());
+        let mut after = TableRecord { card_version: before.card_version + 1, ..before.clone() };
+        drop_values(&mut after.changes, &mut lost_codes);
+        db.put_card(table, &card, &LinkFacts::of(&before.name, &card))?;
+        db.update_table(&before, &after, self.now())?;
+        db.redact_history(table, |changes| drop_values(changes, &mut hidden))?;
+        if card.meaning != stored.meaning {
+            db.empty_summary_drawing_on(&[table])?;
+        }
+        crate::analysis::relink(db, connection.id)?;
+        Ok(Some(card))
+    }
+}
+
+/// Removes the value changes of these columns, and adds to them any other name that the changes give them.
+fn drop_values(changes: &mut Vec<Change>, columns: &mut Vec<String>) {
+    for change in changes.iter() {
+        if let Change::ColumnRenamed { column, from } = change
+            && (columns.contains(column) != columns.contains(from))
+        {
+            columns.extend([column.clone(), from.clone()]);
+        }
+    }
+    changes.retain(|change| change.values().is_none_or(|values| !columns.contains(&values.column)));
+}

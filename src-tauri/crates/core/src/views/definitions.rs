@@ -1,0 +1,65 @@
+//! Reading the definitions of views, and of the views under them.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use tablekeep_domain::{Connection, Engine, ListedTable, Result, TableName, TableRecord};
+use tablekeep_sources::Source;
+
+use crate::tools::guard;
+
+/// Every word and everything between quotes.
+pub(super) fn names_in(definition: &str) -> BTreeSet<&str> {
+    let words = definition.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c));
+    let quoted = [&['"'][..], &['`'], &['[', ']']].into_iter().flat_map(|quotes| definition.split(quotes));
+    words.chain(quoted).collect()
+}
+
+/// Finds the tables that a definition may name, without parsing it.
+pub(super) struct Mentions<'a>(HashMap<String, BTreeSet<&'a TableName>>);
+
+impl<'a> Mentions<'a> {
+    pub(super) fn of(tables: impl Iterator<Item = &'a TableName>) -> Self {
+        let mut by_name = HashMap::<_, BTreeSet<_>>::new();
+        for table in tables {
+            by_name.entry(table.table.to_lowercase()).or_default().insert(table);
+        }
+        Self(by_name)
+    }
+
+    pub(super) fn within(&self, definition: &str) -> BTreeSet<&'a TableName> {
+        let names = names_in(definition).into_iter();
+        names.filter_map(|name| self.0.get(&name.to_lowercase())).flatten().copied().collect()
+    }
+}
+
+/// A definition is `None` where the account may not see it.
+pub(super) async fn read(
+    connection: &Connection,
+    source: &dyn Source,
+    stored: &[TableRecord],
+    listed: &[ListedTable],
+    mut next: Vec<TableName>,
+) -> HashMap<TableName, Result<Option<String>>> {
+    let stored = stored.iter().map(|table| (&table.name, table.kind));
+    let kinds: HashMap<_, _> = stored.chain(listed.iter().map(|table| (&table.name, table.kind))).collect();
+    let views = Mentions::of(kinds.iter().filter(|(_, kind)| kind.is_view()).map(|(name, _)| *name));
+    let (mut found, mut asked) = (HashMap::new(), next.iter().cloned().collect::<HashSet<_>>());
+    while !next.is_empty() {
+        let mut inner = Vec::new();
+        for (name, definition) in next.iter().zip(source.definitions(&next).await) {
+            if let Ok(Some(text)) = &definition {
+                inner.extend(views.within(text).into_iter().cloned());
+                // PostgreSQL shows the definition of a view that the account cannot read.
+                if connection.settings.address.engine == Engine::Postgres {
+                    let named = guard(connection, &Vec::new()).unknown_in_view(text).unwrap_or_default();
+                    inner.extend(named.into_iter().filter(|name| !kinds.contains_key(name)));
+                }
+            }
+            if kinds.contains_key(name) || definition != Ok(None) {
+                found.insert(name.clone(), definition);
+            }
+        }
+        next = inner.into_iter().filter(|name| asked.insert(name.clone())).collect();
+    }
+    found
+}
