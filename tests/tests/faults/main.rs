@@ -5,6 +5,7 @@ mod crashes;
 mod doctor;
 mod full_disk;
 mod random_walk;
+mod released_formats;
 mod sharing;
 mod sources;
 mod workspace_files;

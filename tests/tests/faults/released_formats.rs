@@ -1,0 +1,47 @@
+//! Whatever was stored with a released version opens, whole, in this one.
+
+use std::path::Path;
+
+use serde_json::Value;
+use tablekeep_tests::workspace::Workspace;
+
+fn schema(workspace: &Workspace, file: &str) -> Vec<String> {
+    let store = rusqlite::Connection::open(workspace.home().join(file)).unwrap();
+    let mut objects = store.prepare("SELECT sql FROM sqlite_schema WHERE sql NOTNULL ORDER BY name").unwrap();
+    objects.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}
+
+/// A later version may add fields.
+fn holds(actual: &Value, expected: &Value) -> bool {
+    match (actual, expected) {
+        (Value::Object(actual), Value::Object(expected)) => {
+            expected.iter().all(|(key, value)| actual.get(key).is_some_and(|own| holds(own, value)))
+        }
+        (Value::Array(actual), Value::Array(expected)) => {
+            actual.len() == expected.len() && actual.iter().zip(expected).all(|(own, value)| holds(own, value))
+        }
+        _ => actual == expected,
+    }
+}
+
+#[test]
+fn every_released_format_opens_whole() {
+    let stores = Path::new(env!("CARGO_MANIFEST_DIR")).join("stores");
+    let backups = std::fs::read_dir(stores).unwrap().map(|entry| entry.unwrap().path());
+    let backups: Vec<_> = backups.filter(|path| path.extension().is_some_and(|kind| kind == "zip")).collect();
+    assert!(!backups.is_empty());
+    let fresh = Workspace::new();
+    fresh.ok(&["connection", "list"]);
+    for backup in backups {
+        let workspace = Workspace::new();
+        workspace.ok(&["restore", backup.to_str().unwrap(), "--yes"]);
+        let answers: Value = serde_json::from_slice(&std::fs::read(backup.with_extension("json")).unwrap()).unwrap();
+        for (command, expected) in answers.as_object().unwrap() {
+            let actual = workspace.json(&command.split(' ').collect::<Vec<_>>());
+            assert!(holds(&actual, expected), "{backup:?}: {command}:\n{actual}\nnot\n{expected}");
+        }
+        for file in ["organization.db", "personal.db"] {
+            assert_eq!(schema(&workspace, file), schema(&fresh, file), "{backup:?} lacks a migration");
+        }
+    }
+}
