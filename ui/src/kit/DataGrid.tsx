@@ -32,7 +32,7 @@ interface DataGridProps<Row> {
   ticks?: Ticks<Row>;
 }
 
-function RowCells<Row>({ row, columns }: { row: Row; columns: Column<Row>[] }) {
+function RowCells<Row>({ row, columns }: { row: Row; columns: Column<Row>[] }): ReactNode {
   return columns.map((column) => (
     <div key={column.title} role="gridcell" className="truncate">
       {column.cell(row)}
