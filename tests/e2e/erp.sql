@@ -1,9 +1,9 @@
 CREATE TABLE "ORD_STS" ("STS_CD" text PRIMARY KEY, "STS_NM" text NOT NULL);
 INSERT INTO "ORD_STS" VALUES ('N', 'New'), ('P', 'Paid'), ('S', 'Shipped'), ('C', 'Cancelled');
 
-CREATE TABLE "CUST_MST" ("CUST_ID" integer PRIMARY KEY, "EMAIL" text, "GRADE_CD" text NOT NULL, "JOIN_DT" char(8));
+CREATE TABLE "CUST_MST" ("CUST_ID" integer PRIMARY KEY, "EMAIL" text, "GRADE_CD" text NOT NULL, "JOIN_DT" char(8), "PREFS" xml);
 INSERT INTO "CUST_MST"
-SELECT n, 'buyer' || n || '@example.com', (ARRAY['A', 'B', 'B', 'C'])[n % 4 + 1], to_char(date '2024-01-01' + n, 'YYYYMMDD')
+SELECT n, 'buyer' || n || '@example.com', (ARRAY['A', 'B', 'B', 'C'])[n % 4 + 1], to_char(date '2024-01-01' + n, 'YYYYMMDD'), '<mail/>'
 FROM generate_series(1, 300) n;
 
 CREATE TABLE "ITEM_MST" ("ITEM_ID" integer PRIMARY KEY, "UNIT_PRC" numeric(10, 2), "USE_YN" char(1));

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { Key } from "selenium-webdriver";
 import { expect, test } from "vitest";
 import { startPostgres } from "./postgres";
-import { openWindow } from "./window";
+import { openWindow, tablekeep } from "./window";
 
 const LIST = "[role=grid]";
 const PANE = "aside";
@@ -27,10 +27,20 @@ test("connect, analyze, change, check, reanalyze, revoke and clean up", async ()
   await window.sees("8 Not analyzed");
   expect(window.filesHolding(database.password)).toEqual([]);
 
+  await window.click("public.창고");
+  await window.review("no-card");
+  await window.click("Flag personal columns");
+  await window.click("지역");
+  await window.review("flag-columns");
+  await window.click("Save");
+  await window.sees("Flagged as personal: 지역.", PANE);
+  await window.click("Close table");
+
   await window.click("Analyze 8 tables");
   await window.sees("Analysis finished. 8 tables analyzed.");
   await window.click("Dismiss result");
   expect(window.filesHolding("BANDX1")).not.toEqual([]);
+  expect(window.filesHolding("부산")).toEqual([]);
 
   database.sql(`
     ALTER TABLE "ORD_HDR" ADD "RETURN_YN" char(1) NOT NULL DEFAULT 'N';
@@ -56,10 +66,15 @@ test("connect, analyze, change, check, reanalyze, revoke and clean up", async ()
   await window.sees("1 column added (RETURN_YN)", `${PANE} pre`);
   await window.review("model-text");
   await window.click("Card");
+  await window.click("Flag personal columns");
+  await window.click("RETURN_YN");
+  await window.click("Save");
+  await window.seesNo("Personal columns of");
   await window.click("public.ORD_STS");
   await window.sees("ORD_STS", `${PANE} h2`);
   await window.click("public.CUST_MST");
   await window.sees("Personal", PANE);
+  await window.sees("PREFS xml XML", PANE);
   expect(window.filesHolding("@example.com")).toEqual([]);
   await window.click("Close table");
 
@@ -69,6 +84,7 @@ test("connect, analyze, change, check, reanalyze, revoke and clean up", async ()
   await window.click("Analyze selected");
   await window.sees("Analysis finished. 2 tables analyzed.");
   await window.seesNo("Schema changed", LIST);
+  expect(await tablekeep(window.home, "tool", "card", "erp", "ORD_HDR")).toMatch(/RETURN_YN.*personal/);
 
   database.sql(`REVOKE SELECT ON "PAYROLL" FROM reader`);
   await window.click("Check now");

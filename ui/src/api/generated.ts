@@ -438,6 +438,8 @@ export type LinkState = { connection: string,
  */
 active: boolean, schema: string | null, table: string, };
 
+export type LiveColumn = { name: string, data_type: string, };
+
 export type LoadedTerm = { term: string, scope: GlossaryScope, definition: string, formula: string | null, missing_columns: Array<string>, 
 /**
  * Only those that the asker can use.
@@ -821,6 +823,7 @@ export type Operations = {
   import_glossary: { args: { request: ImportRequest }; result: ImportReport };
   import_headers: { args: { path: string; options: ImportOptions }; result: Array<string> };
   linked_columns: { args: { links: Array<GlossaryLink> }; result: Array<string> };
+  live_columns: { args: { connection: string; table: TableRef }; result: Array<LiveColumn> };
   login_form: { args: { connection: string }; result: Address };
   mcp_command: { args: { role?: string | null }; result: McpCommand };
   merge_candidate: { args: { id: number; into?: string | null }; result: GlossaryEntry };

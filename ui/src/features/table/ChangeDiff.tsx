@@ -1,15 +1,17 @@
 import type { TableProps } from "@/app/feature";
 import { Section } from "@/kit";
 import { diffRows, type Side } from "./diff";
+import { FlagColumns } from "./FlagColumns";
 
-export default function ChangeDiff({ detail: { row, view } }: TableProps) {
+export default function ChangeDiff(props: TableProps) {
+  const { row, view } = props.detail;
   if (row.changes.length === 0) return null;
   function codesOnCard(column: string, group?: string) {
     const codes = view?.card.columns.find(({ name }) => name === column)?.values.codes?.values ?? [];
     return codes.filter((code) => code.group === group).map((code) => code.value);
   }
   return (
-    <Section title="What changed">
+    <Section title="What changed" actions={<FlagColumns {...props} />}>
       <div className="diff">
         <table className="plain-table">
           <thead>

@@ -1,6 +1,6 @@
 import { KeyRound, Lock, Pencil } from "lucide-react";
 import { useState } from "react";
-import type { Card, CardColumn, Withheld } from "@/api";
+import type { Card, CardColumn } from "@/api";
 import type { TableProps } from "@/app/feature";
 import { useIsAdministrator } from "@/app/parts";
 import {
@@ -19,23 +19,22 @@ import {
 import { CodeValues } from "./CodeValues";
 import { shownValue } from "./diff";
 import { EditColumn } from "./editDialogs";
+import { FlagColumns, WORTH_A_FILTER } from "./FlagColumns";
 
 const FIRST_SHOWN = 60;
-const WORTH_A_FILTER = 15;
 
-const withheldAs: Record<Withheld, string> = {
-  personal: "Personal",
-  free_text: "Free text",
-  json: "JSON",
-  binary: "Binary",
-};
+/** One kind covers several shapes: XML is withheld as JSON is, and geometry as binary. */
+function withheldAs({ withheld, shape }: CardColumn): string {
+  const reason = withheld === "personal" ? withheld : (shape ?? "withheld");
+  return reason.charAt(0).toUpperCase() + reason.slice(1);
+}
 
 export default function Columns({ connection, detail }: TableProps) {
   const [typed, setTyped] = useState("");
   const [most, setMost] = useState(FIRST_SHOWN);
   const administrator = useIsAdministrator();
   const card = detail.view?.card;
-  if (!card) return null;
+  if (!card) return <Unread connection={connection} detail={detail} />;
   const description = (column: CardColumn) =>
     detail.edits.columns[column.name]?.description ?? column.meaning ?? column.comment;
   const columns = createFilter(
@@ -80,6 +79,18 @@ export default function Columns({ connection, detail }: TableProps) {
   );
 }
 
+function Unread(props: TableProps) {
+  const { row, edits } = props.detail;
+  const flagged = Object.keys(edits.columns).filter((name) => edits.columns[name]?.personal);
+  return (
+    <Section title="Columns" aside={<Count value={row.column_count} />} actions={<FlagColumns {...props} />}>
+      <p className="prose muted">
+        {flagged.length > 0 ? `Flagged as personal: ${flagged.join(", ")}.` : "None has been read yet."}
+      </p>
+    </Section>
+  );
+}
+
 function Heading({ card, column }: { card: Card; column: CardColumn }) {
   const { name, data_type, withheld, null_share } = column;
   return (
@@ -96,7 +107,7 @@ function Heading({ card, column }: { card: Card; column: CardColumn }) {
             tone={withheld === "personal" ? "warning" : "neutral"}
             title="Its values are never stored"
           >
-            {withheldAs[withheld]}
+            {withheldAs(column)}
           </Badge>
         )}
       </div>
@@ -110,10 +121,12 @@ function Heading({ card, column }: { card: Card; column: CardColumn }) {
   );
 }
 
-function Values({ column: { shape, values } }: { column: CardColumn }) {
+function Values({ column }: { column: CardColumn }) {
+  const { shape, withheld, values } = column;
+  const inBadge = withheld && withheldAs(column).toLowerCase() === shape?.toLowerCase();
   const { range, frequent, codes } = values;
   const facts = [
-    shape,
+    !inBadge && shape,
     !codes && range && `${shownValue(range[0])} to ${shownValue(range[1])}`,
     !codes && frequent.length > 0 && `often ${frequent.map(([value]) => shownValue(value)).join(", ")}`,
   ].filter(Boolean);

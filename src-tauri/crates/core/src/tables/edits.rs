@@ -21,6 +21,12 @@ pub struct EditOutcome {
     pub needs_analysis: bool,
 }
 
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct LiveColumn {
+    pub name: String,
+    pub data_type: String,
+}
+
 impl App {
     pub fn describe_table(
         &self,
@@ -154,6 +160,19 @@ impl App {
         Ok(Some(card))
     }
 
+    /// From the catalog alone, so that a column can be flagged before any of its values is read.
+    pub async fn live_columns(&self, connection: &str, table: &TableRef) -> Result<Vec<LiveColumn>> {
+        self.require_administrator()?;
+        let (connection, tables) = self.stored_tables(connection)?;
+        self.read_columns(&connection, table.find(&tables)?).await
+    }
+
+    async fn read_columns(&self, connection: &Connection, table: &TableRecord) -> Result<Vec<LiveColumn>> {
+        let live = self.sources.of(connection).await?.list_only(std::slice::from_ref(&table.name)).await?;
+        let columns = live.tables.into_iter().flat_map(|table| table.columns);
+        Ok(columns.map(|column| LiveColumn { name: column.name, data_type: column.data_type }).collect())
+    }
+
     /// The name that edits are kept under: the card's for a column on the card, otherwise the live one.
     async fn column_named(
         &self,
@@ -170,10 +189,8 @@ impl App {
                 _ => None,
             }));
         } else {
-            let live =
-                self.sources.of(connection).await?.list_only(std::slice::from_ref(&table.name)).await?;
-            let columns = live.tables.into_iter().flat_map(|table| table.columns);
-            names.extend(columns.map(|column| (column.name.clone(), column.name)));
+            let columns = self.read_columns(connection, table).await?;
+            names.extend(columns.into_iter().map(|column| (column.name.clone(), column.name)));
         }
         let exact = names.iter().find(|(name, _)| name == typed);
         let mut alike = names.iter().filter(|(name, _)| name.to_lowercase() == typed.to_lowercase());

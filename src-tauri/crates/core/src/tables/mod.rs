@@ -13,7 +13,7 @@ use tablekeep_domain::{
 use ts_rs::TS;
 
 pub(crate) use self::card_view::{card_view, readable_card};
-pub use self::edits::EditOutcome;
+pub use self::edits::{EditOutcome, LiveColumn};
 use crate::App;
 use crate::connections::connection_named;
 use crate::glossary::LinkedTerms;
@@ -24,6 +24,8 @@ operations! { app;
     history(connection: String) -> Vec<HistoryRow> = app.history(&connection);
     describe_table(connection: String, table: TableRef, description: Option<String>) -> () =
         app.describe_table(&connection, &table, description);
+    live_columns(connection: String, table: TableRef) -> Vec<LiveColumn> =
+        app.live_columns(&connection, &table).await;
     edit_column(connection: String, table: TableRef, column: String, edit: ColumnEdit) -> EditOutcome =
         app.edit_column(&connection, &table, &column, |stored| *stored = edit).await;
     cleanup(connection: String, tables: Vec<TableRef>) -> Vec<TableName> = app.cleanup(&connection, &tables).await;
