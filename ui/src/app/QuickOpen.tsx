@@ -1,6 +1,6 @@
 import { useQueries } from "@tanstack/react-query";
 import { BookOpen, Database, type LucideIcon, Table2 } from "lucide-react";
-import { type KeyboardEvent, useId, useMemo, useState } from "react";
+import { type KeyboardEvent, useId, useMemo, useRef, useState } from "react";
 import { call, type GlossaryScope, type TableRow, useOperation } from "@/api";
 import { termRoute } from "@/features/glossary/entry";
 import {
@@ -101,8 +101,14 @@ function QuickOpen({ onClose }: { onClose: () => void }) {
   ].slice(0, MOST_SHOWN);
   const cursor = Math.min(moved, shown.length - 1);
 
+  const went = useRef(false);
+  const destination = () =>
+    document.querySelector<HTMLElement>("main :is([role=grid], [role=listbox])") ??
+    document.querySelector("main");
+
   function go(place: Place | undefined) {
     if (!place) return;
+    went.current = true;
     navigate(place.route);
     onClose();
   }
@@ -117,7 +123,13 @@ function QuickOpen({ onClose }: { onClose: () => void }) {
   }
 
   return (
-    <Modal title="Quick open" width={580} light onClose={onClose}>
+    <Modal
+      title="Quick open"
+      width={580}
+      light
+      nextFocus={() => (went.current ? destination() : null)}
+      onClose={onClose}
+    >
       <div className="quick-open">
         <SearchBox
           label="Go to a table, term, connection or screen"

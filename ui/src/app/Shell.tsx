@@ -23,7 +23,7 @@ export function Shell() {
         connection={screen ? undefined : connection}
         screen={screen?.id}
       />
-      <main className="fill">
+      <main className="fill" tabIndex={-1}>
         <Crash key={screen?.id ?? connection?.id}>
           <Suspense fallback={<Loading />}>
             {screen ? (

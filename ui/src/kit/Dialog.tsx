@@ -13,11 +13,13 @@ interface ModalProps {
   width?: number;
   /** Whether a click beside it closes it. Off for forms, whose input it would lose. */
   light?: boolean;
+  /** Where the focus goes afterwards, if not back to where it was. */
+  nextFocus?: () => HTMLElement | null;
   children: ReactNode;
 }
 
 /** A bare modal surface, open for as long as it is rendered. */
-export function Modal({ title, onClose, width = 480, light, children }: ModalProps) {
+export function Modal({ title, onClose, width = 480, light, nextFocus, children }: ModalProps) {
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -29,7 +31,9 @@ export function Modal({ title, onClose, width = 480, light, children }: ModalPro
           aria-describedby={undefined}
           onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
           onInteractOutside={(event) => light || event.preventDefault()}
-          onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
+          onCloseAutoFocus={() =>
+            document.activeElement === document.body && (nextFocus?.() ?? opener)?.focus()
+          }
         >
           <Radix.Title hidden>{title}</Radix.Title>
           {children}

@@ -1,5 +1,5 @@
 import { SearchX, Table2 } from "lucide-react";
-import { type KeyboardEvent, Suspense, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, Suspense, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { type TableRow, useOperation } from "@/api";
 import type { DatabaseProps } from "@/app/feature";
 import { useIsAdministrator } from "@/app/parts";
@@ -38,7 +38,7 @@ function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) 
   const [chosenGroup, setGroup] = useState<Group>();
   const [tickedKeys, setTickedKeys] = useState<ReadonlySet<string>>(new Set());
   const list = useRef<HTMLDivElement>(null);
-  const focusList = () => list.current?.querySelector<HTMLElement>("[role=grid]")?.focus();
+  const focusList = useCallback(() => list.current?.querySelector<HTMLElement>("[role=grid]")?.focus(), []);
 
   // A filter whose last table has been dealt with would leave an empty list behind.
   if (chosenGroup && connection.counts[chosenGroup] === 0) setGroup(undefined);
@@ -60,6 +60,11 @@ function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) 
   const wanted = useRoute().table;
   const open =
     wanted && tables.find(({ schema, table }) => table === wanted.table && schema === wanted.schema);
+  // A table opened from a link or from quick open answers to the arrow keys and Escape too.
+  useEffect(() => {
+    if (wanted) focusList();
+  }, [wanted, focusList]);
+  const oneSchema = useMemo(() => tables.every(({ schema }) => schema === tables[0]?.schema), [tables]);
 
   function clearFilters() {
     setTyped("");
@@ -79,7 +84,7 @@ function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the keys of the controls inside
     <div className="tables-tab" onKeyDown={closeOnEscape}>
-      <div className="tables-list fill" ref={list}>
+      <div className="tables-list fill" data-one-schema={oneSchema || undefined} ref={list}>
         {administrator && tables.length > 0 && (
           <div className="tables-top stack">
             <ActionCard
