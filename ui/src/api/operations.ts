@@ -4,8 +4,8 @@ import { toastError } from "@/kit/toast";
 import type { AppError, Operations } from "./generated";
 import { refresh } from "./workspace";
 
-export type Operation = keyof Operations;
-export type Args<Name extends Operation> = Operations[Name]["args"];
+type Operation = keyof Operations;
+type Args<Name extends Operation> = Operations[Name]["args"];
 export type Result<Name extends Operation> = Operations[Name]["result"];
 
 /** Runs one of the core's operations. It rejects with an `AppError`. */

@@ -11,7 +11,7 @@ export interface Part<Props = object> {
   component: ComponentType<Props>;
 }
 
-export interface TitledPart<Props = object> extends Part<Props> {
+interface TitledPart<Props = object> extends Part<Props> {
   title: string;
   /** Shown after the title, as a `Count` is. */
   badge?: ComponentType<Props>;

@@ -12,7 +12,7 @@ export interface Column<Row> {
   cell: (row: Row) => ReactNode;
 }
 
-export interface Ticks<Row> {
+interface Ticks<Row> {
   keys: ReadonlySet<string>;
   onChange: (keys: Set<string>) => void;
   /** Names a row's checkbox for screen readers. */

@@ -1,11 +1,14 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useRef } from "react";
+import "./layout.css";
 
 /** A list of any length whose items differ in height. `itemHeight` is a first guess. */
 export function VirtualList<Item>(props: {
   label: string;
   items: readonly Item[];
   itemHeight: number;
+  /** A box of fixed height, for a preview in a dialog. */
+  framed?: boolean;
   children: (item: Item, index: number) => ReactNode;
 }) {
   const scroller = useRef<HTMLElement>(null);
@@ -16,8 +19,13 @@ export function VirtualList<Item>(props: {
     overscan: 6,
   });
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus
-    <section ref={scroller} className="scroll" aria-label={props.label} tabIndex={0}>
+    <section
+      ref={scroller}
+      className={props.framed ? "scroll framed-list" : "scroll"}
+      aria-label={props.label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus
+      tabIndex={0}
+    >
       <ol style={{ position: "relative", height: virtual.getTotalSize() }}>
         {virtual.getVirtualItems().map(({ index, key, start }) => (
           <li

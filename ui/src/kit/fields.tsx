@@ -1,4 +1,4 @@
-import { open } from "@tauri-apps/plugin-dialog";
+import { open, save } from "@tauri-apps/plugin-dialog";
 import { ChevronsUpDown, FolderOpen, Search } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { Button } from "./Button";
@@ -14,7 +14,7 @@ interface FieldProps<Value> {
 type Native<Tag extends "input" | "textarea"> = Omit<ComponentProps<Tag>, "value" | "onChange">;
 
 /** A label and a hint around any control, which spreads the attributes that it is handed. */
-export function Field(props: {
+function Field(props: {
   label: string;
   hint?: ReactNode;
   children: (control: { id: string; className: string; "aria-describedby"?: string }) => ReactNode;
@@ -79,10 +79,16 @@ export function NumberField({
   );
 }
 
-/** A path that can be typed or chosen in the system's picker. */
-export function FileField({ folder, ...rest }: FieldProps<string> & Native<"input"> & { folder?: boolean }) {
+/** A path that can be typed or chosen in the system's picker. `saveAs` suggests a name for a new file. */
+export function FileField({
+  folder,
+  saveAs,
+  ...rest
+}: FieldProps<string> & Native<"input"> & { folder?: boolean; saveAs?: string }) {
   async function choose() {
-    const path = await open({ title: rest.label, directory: folder, defaultPath: rest.value || undefined });
+    const path = saveAs
+      ? await save({ defaultPath: saveAs })
+      : await open({ title: rest.label, directory: folder, defaultPath: rest.value || undefined });
     if (path) rest.onChange(path);
   }
   const action = (

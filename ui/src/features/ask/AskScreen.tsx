@@ -41,9 +41,11 @@ function NewConversation({ connections }: { connections: ConnectionRow[] }) {
   });
   if (connection === undefined) {
     return (
-      <Empty icon={Database} title="Nothing to ask yet">
-        Add a connection or turn one on, and analyze its tables.
-      </Empty>
+      <Screen title="Ask">
+        <Empty icon={Database} title="Nothing to ask yet">
+          Add a connection or turn one on, and analyze its tables.
+        </Empty>
+      </Screen>
     );
   }
   return (

@@ -84,12 +84,13 @@ export function ImportDialog({ scope, onClose }: { scope: GlossaryScope; onClose
       onClose();
     },
   });
+  const error = importing.error ?? preview.error;
   return (
     <Dialog
       title={`Import into the ${scope} glossary`}
       width={760}
       onClose={onClose}
-      error={importing.error ?? preview.error}
+      error={error?.remedy?.includes("--column") ? { ...error, remedy: "Choose the column above." } : error}
       status={report && <p role="status">{account(report)}</p>}
       submit={{
         label: "Import file",
@@ -116,7 +117,7 @@ export function ImportDialog({ scope, onClose }: { scope: GlossaryScope; onClose
             <SelectField
               key={field}
               label={`${label} column`}
-              choices={[["", "None"], ...choices]}
+              choices={[["", report ? "None" : "Automatic"], ...choices]}
               value={
                 [...columns, ...(report?.mapping ?? [])].find((choice) => choice.field === field)?.header ??
                 ""
@@ -144,29 +145,28 @@ export function ImportDialog({ scope, onClose }: { scope: GlossaryScope; onClose
       )}
       {preview.isLoading && <Loading>Reading the file…</Loading>}
       {report && (
-        <div className="stack" style={{ height: 200, flex: "none" }}>
-          <VirtualList
-            label="Preview"
-            items={report.rows.toSorted((a, b) => Number(!a.problem) - Number(!b.problem))}
-            itemHeight={26}
-          >
-            {({ number, term, definition, outcome, problem, unlinked }) => (
-              <div className="row" style={{ paddingBlock: 3 }}>
-                <span className="muted small number">Row {number}</span>
-                <strong>{term}</strong>
-                <span className={problem ? "grow" : "grow muted truncate"}>
-                  {problem?.message ?? definition}
-                </span>
-                {unlinked.length > 0 && (
-                  <Badge tone="warning" title={unlinked.join(", ")}>
-                    table not found
-                  </Badge>
-                )}
-                <Badge tone={outcomes[outcome].tone}>{outcomes[outcome].label}</Badge>
-              </div>
-            )}
-          </VirtualList>
-        </div>
+        <VirtualList
+          framed
+          label="Preview"
+          items={report.rows.toSorted((a, b) => Number(!a.problem) - Number(!b.problem))}
+          itemHeight={26}
+        >
+          {({ number, term, definition, outcome, problem, unlinked }) => (
+            <div className="row">
+              <span className="muted small number">Row {number}</span>
+              <strong>{term}</strong>
+              <span className={problem ? "grow" : "grow muted truncate"}>
+                {problem?.message ?? definition}
+              </span>
+              {unlinked.length > 0 && (
+                <Badge tone="warning" title={unlinked.join(", ")}>
+                  table not found
+                </Badge>
+              )}
+              <Badge tone={outcomes[outcome].tone}>{outcomes[outcome].label}</Badge>
+            </div>
+          )}
+        </VirtualList>
       )}
     </Dialog>
   );

@@ -1,10 +1,9 @@
-import { save } from "@tauri-apps/plugin-dialog";
 import { FileDown } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "@/api";
 import type { DatabaseProps, Feature } from "@/app/feature";
 import { useRoute } from "@/app/route";
-import { Button, counted, Dialog, FieldRow, showDialog, TextField, toast } from "@/kit";
+import { Button, counted, Dialog, FieldRow, FileField, showDialog, TextField, toast } from "@/kit";
 
 const DAY = { placeholder: "YYYY-MM-DD", pattern: "\\d{4}-\\d{2}-\\d{2}" };
 
@@ -19,7 +18,6 @@ function ReportDialog({ connection, onClose }: { connection: string; onClose: ()
       toast(`Exported ${counted(events, "event")}.`);
     },
   });
-  const choose = async () => setTo((await save({ defaultPath: `${connection}-changes.html` })) ?? to);
   const run = () => write.mutate({ request: { connection, to, since: since || null, until: until || null } });
   return (
     <Dialog
@@ -38,13 +36,13 @@ function ReportDialog({ connection, onClose }: { connection: string; onClose: ()
         />
         <TextField label="Last day" {...DAY} hint="Empty for today." value={until} onChange={setUntil} />
       </FieldRow>
-      <TextField
+      <FileField
         label="File"
         required
         hint="End its name with .html for a page, or .md for Markdown."
         value={to}
         onChange={setTo}
-        action={<Button onClick={choose}>Choose…</Button>}
+        saveAs={`${connection}-changes.html`}
       />
     </Dialog>
   );

@@ -55,21 +55,19 @@ export function RoleDialog({ stored, onClose }: { stored?: Role; onClose: () => 
       <strong role="status">
         This role gets {counted(matched.filter((table) => table.usable).length, "table")}.
       </strong>
-      <div className="fill" style={{ flex: "none", height: 170 }}>
-        <VirtualList label="Matching tables" items={matched} itemHeight={26}>
-          {({ connection, schema, table, usable }) => (
-            <div className="row">
-              <span className="grow truncate">
-                <span className="muted">
-                  {connection}/{schema && `${schema}.`}
-                </span>
-                {table}
+      <VirtualList framed label="Matching tables" items={matched} itemHeight={26}>
+        {({ connection, schema, table, usable }) => (
+          <div className="row">
+            <span className="grow truncate">
+              <span className="muted">
+                {connection}/{schema && `${schema}.`}
               </span>
-              {!usable && <span className="muted small">Not usable now</span>}
-            </div>
-          )}
-        </VirtualList>
-      </div>
+              {table}
+            </span>
+            {!usable && <span className="muted small">Not usable now</span>}
+          </div>
+        )}
+      </VirtualList>
     </Dialog>
   );
 }

@@ -125,11 +125,14 @@ function Values({ column }: { column: CardColumn }) {
   const { shape, withheld, values } = column;
   const inBadge = withheld && withheldAs(column).toLowerCase() === shape?.toLowerCase();
   const { range, frequent, codes } = values;
-  const facts = [
-    !inBadge && shape,
-    !codes && range && `${shownValue(range[0])} to ${shownValue(range[1])}`,
-    !codes && frequent.length > 0 && `often ${frequent.map(([value]) => shownValue(value)).join(", ")}`,
-  ].filter(Boolean);
+  const seen =
+    range && range[0] === range[1]
+      ? [`one value seen: ${shownValue(range[0])}`]
+      : [
+          range && `${shownValue(range[0])} to ${shownValue(range[1])}`,
+          frequent.length > 0 && `often ${frequent.map(([value]) => shownValue(value)).join(", ")}`,
+        ];
+  const facts = [!inBadge && shape, ...(codes ? [] : seen)].filter(Boolean);
   return (
     <>
       {facts.length > 0 && <p className="prose muted small">{facts.join(" · ")}</p>}

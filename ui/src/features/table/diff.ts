@@ -9,7 +9,7 @@ export interface Side {
   differs: string;
 }
 
-export interface DiffRow {
+interface DiffRow {
   column: string;
   what: string;
   before: Side;

@@ -1,7 +1,6 @@
-import { save } from "@tauri-apps/plugin-dialog";
 import { useState } from "react";
 import { type SecretInput, useAction } from "@/api";
-import { Button, Checkbox, counted, Dialog, SecretField, SelectField, TextField, toast } from "@/kit";
+import { Checkbox, counted, Dialog, FileField, SecretField, SelectField, toast } from "@/kit";
 
 export function PublishDialog({ roles, onClose }: { roles: string[]; onClose: () => void }) {
   const [role, setRole] = useState(roles[0] ?? "");
@@ -15,7 +14,7 @@ export function PublishDialog({ roles, onClose }: { roles: string[]; onClose: ()
       toast(`Published ${counted(tables, "table")} for ${role}.`);
     },
   });
-  const choose = async () => setTo((await save({ defaultPath: `${role}.tablekeep` })) ?? to);
+  const taken = publish.error?.remedy?.includes("--replace") ? publish.error : null;
   return (
     <Dialog
       title="Publish for a role"
@@ -24,7 +23,9 @@ export function PublishDialog({ roles, onClose }: { roles: string[]; onClose: ()
         run: () => publish.mutate({ role, to, password, replace }),
         busy: publish.isPending,
       }}
-      error={publish.error}
+      error={
+        taken ? { ...taken, remedy: "Choose another place, or tick Replace what is there." } : publish.error
+      }
       onClose={onClose}
     >
       <SelectField
@@ -33,19 +34,17 @@ export function PublishDialog({ roles, onClose }: { roles: string[]; onClose: ()
         onChange={setRole}
         choices={roles.map((name) => [name, name] as const)}
       />
-      <TextField
+      <FileField
         label="File or URL"
         required
         placeholder="postgres://you@host/team"
         hint="The role's cards, notes and history go there with the glossary, and stay up to date."
         value={to}
         onChange={setTo}
-        action={<Button onClick={choose}>Choose…</Button>}
+        saveAs={`${role}.tablekeep`}
       />
       {to.includes("://") && <SecretField label="Password" value={password} onChange={setPassword} />}
-      {(replace || publish.error?.remedy?.includes("--replace")) && (
-        <Checkbox label="Replace what is there" value={replace} onChange={setReplace} />
-      )}
+      {(replace || taken) && <Checkbox label="Replace what is there" value={replace} onChange={setReplace} />}
     </Dialog>
   );
 }
