@@ -1,6 +1,7 @@
 // biome-ignore-all lint/a11y: the grid holds the focus and handles the keys, and points at a row by aria-activedescendant
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useId, useMemo, useRef, useState } from "react";
+import { useReveal } from "./useReveal";
 import "./DataGrid.css";
 
 const ROW_HEIGHT = 32;
@@ -65,10 +66,7 @@ export function DataGrid<Row>({ label, rows, rowKey, columns, openKey, onOpen, t
     scrollPaddingStart: ROW_HEIGHT,
   });
 
-  const openIndex = openKey === undefined ? -1 : keys.indexOf(openKey);
-  useEffect(() => {
-    if (openIndex >= 0) virtual.scrollToIndex(openIndex);
-  }, [openIndex, virtual]);
+  useReveal(virtual, openKey === undefined ? -1 : keys.indexOf(openKey));
 
   function tick(range: string[], on: boolean) {
     const next = new Set(ticks?.keys);

@@ -46,6 +46,8 @@ export function Modal({ title, onClose, width = 480, light, nextFocus, children 
 interface DialogProps extends Omit<ModalProps, "light"> {
   /** Without it the dialog only shows something. */
   submit?: { label: string; run: () => void; busy?: boolean; disabled?: boolean; danger?: boolean };
+  /** For a dialog whose changes apply at once, so that there is nothing to cancel. */
+  staysOpen?: boolean;
   error?: Failure | null;
   /** Stays in sight above the buttons. */
   status?: ReactNode;
@@ -53,7 +55,7 @@ interface DialogProps extends Omit<ModalProps, "light"> {
   secondary?: ReactNode;
 }
 
-export function Dialog({ submit, error, status, secondary, children, ...modal }: DialogProps) {
+export function Dialog({ submit, staysOpen, error, status, secondary, children, ...modal }: DialogProps) {
   return (
     <Modal {...modal} light={!submit}>
       <Form className="fill" onSubmit={() => submit && !submit.busy && !submit.disabled && submit.run()}>
@@ -64,7 +66,7 @@ export function Dialog({ submit, error, status, secondary, children, ...modal }:
           <div className="row">
             {secondary}
             <span className="grow" />
-            <Button onClick={modal.onClose}>{submit ? "Cancel" : "Close"}</Button>
+            <Button onClick={modal.onClose}>{submit && !staysOpen ? "Cancel" : "Close"}</Button>
             {submit && (
               <Button
                 type="submit"

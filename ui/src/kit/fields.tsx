@@ -1,6 +1,6 @@
 import { open, save } from "@tauri-apps/plugin-dialog";
 import { ChevronsUpDown, FolderOpen, Search } from "lucide-react";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useId, useState } from "react";
 import { Button } from "./Button";
 import "./Form.css";
 
@@ -37,13 +37,27 @@ function Field(props: {
 /** Names and addresses must arrive as typed. */
 const verbatim = { autoComplete: "off", autoCorrect: "off", autoCapitalize: "off", spellCheck: false };
 
-export function TextField(props: FieldProps<string> & Native<"input"> & { action?: ReactNode }) {
-  const { label, hint, onChange, action, ...rest } = props;
+interface TextFieldProps extends FieldProps<string>, Native<"input"> {
+  action?: ReactNode;
+  /** Shows dots except while it is edited, as for a URL with a password. */
+  holdsSecret?: boolean;
+}
+
+export function TextField({ label, hint, onChange, action, holdsSecret, ...rest }: TextFieldProps) {
+  const [editing, setEditing] = useState(false);
   return (
     <Field label={label} hint={hint}>
       {(control) => (
         <div className="row">
-          <input {...control} {...verbatim} onChange={(event) => onChange(event.target.value)} {...rest} />
+          <input
+            {...control}
+            {...verbatim}
+            type={holdsSecret && !editing ? "password" : "text"}
+            onFocus={() => setEditing(true)}
+            onBlur={() => setEditing(false)}
+            onChange={(event) => onChange(event.target.value)}
+            {...rest}
+          />
           {action}
         </div>
       )}
@@ -84,7 +98,7 @@ export function FileField({
   folder,
   saveAs,
   ...rest
-}: FieldProps<string> & Native<"input"> & { folder?: boolean; saveAs?: string }) {
+}: TextFieldProps & { folder?: boolean; saveAs?: string }) {
   async function choose() {
     const path = saveAs
       ? await save({ defaultPath: saveAs })

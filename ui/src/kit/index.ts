@@ -20,5 +20,6 @@ export * from "./showDialog";
 export * from "./store";
 export * from "./TableLabel";
 export * from "./toast";
+export * from "./useReveal";
 export * from "./useShortcut";
 export * from "./VirtualList";

@@ -46,7 +46,7 @@ function Delete({ doomed, onClose }: { doomed: ConversationRow[]; onClose: () =>
   const what = doomed.length === 1 ? `“${doomed[0]?.title}”` : counted(doomed.length, "conversation");
   return (
     <Confirm
-      title="Delete from history"
+      title="Delete from history?"
       label="Delete"
       action={action}
       onConfirm={() => action.mutate({ ids: doomed.map(({ id }) => id) })}

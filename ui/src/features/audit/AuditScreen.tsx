@@ -63,7 +63,9 @@ function Change({ row: { at, actor, action, subject, via, before, after } }: { r
           <div key={name}>
             <dt className="muted small">{name}</dt>
             <dd className="prose">
-              {old && <del>{old}</del>} {now && <ins>{now}</ins>}
+              {old && <del>{old}</del>}
+              {old && now && " "}
+              {now && <ins>{now}</ins>}
             </dd>
           </div>
         ))}

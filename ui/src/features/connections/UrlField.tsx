@@ -9,7 +9,6 @@ export function UrlField(props: {
 }) {
   const [url, setUrl] = useState("");
   const [error, setError] = useState<AppError>();
-  const [editing, setEditing] = useState(false);
   const [hasPassword, setHasPassword] = useState(false);
   const latest = useRef("");
 
@@ -35,11 +34,9 @@ export function UrlField(props: {
     <TextField
       label="Paste a URL, or fill in the form"
       placeholder="postgres://user@host:5432/database"
-      type={hasPassword && !editing ? "password" : "text"}
+      holdsSecret={hasPassword}
       value={url}
       onChange={read}
-      onFocus={() => setEditing(true)}
-      onBlur={() => setEditing(false)}
       aria-invalid={error !== undefined}
       hint={error && `${error.message} ${error.remedy ?? ""}`}
     />

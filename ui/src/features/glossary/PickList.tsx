@@ -1,5 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useRef } from "react";
+import { useReveal } from "@/kit";
 import "./glossary.css";
 
 const HEIGHT = 52;
@@ -28,9 +29,7 @@ export function PickList<Item extends { id: number; term: string; definition: st
     if (takesFocus.current && document.activeElement?.matches("input, [role=tab]") === false)
       scroller.current?.focus();
   }, []);
-  useEffect(() => {
-    if (place >= 0) virtual.scrollToIndex(place);
-  }, [place, virtual]);
+  useReveal(virtual, place);
   return (
     <div
       ref={scroller}

@@ -1,4 +1,4 @@
-import { Send, Trash } from "lucide-react";
+import { Send, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { type GlossaryEntry, type GlossaryScope, type TermRow, useAction, useOperation } from "@/api";
 import { useIsAdministrator } from "@/app/parts";
@@ -80,7 +80,7 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
               <span className="grow" />
               {row && (
                 <Button
-                  icon={Trash}
+                  icon={Trash2}
                   onClick={() =>
                     showDialog((close) => <Remove row={row} onRemoved={() => keep()} onClose={close} />)
                   }

@@ -72,7 +72,7 @@ function Remove({ place, note, onClose }: { place: Place; note: Note; onClose: (
   const action = useAction("remove_note", { inlineError: true, onDone: onClose });
   return (
     <Confirm
-      title="Remove this note for everyone"
+      title="Remove this note for everyone?"
       label="Remove"
       action={action}
       onConfirm={() => action.mutate({ ...place, id: note.id })}

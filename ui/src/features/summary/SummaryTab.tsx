@@ -30,7 +30,10 @@ export default function SummaryTab({ connection: { name: connection } }: Databas
       {({ text, stale, built_at, withheld }) =>
         built_at === null ? (
           <Empty icon={ScrollText} title="No summary yet" actions={button("Build summary", true)}>
-            A short account of the whole database, which a model reads before it looks for tables. {how}
+            A short account of the whole database, which a model reads before it looks for tables.{" "}
+            {administrator
+              ? how
+              : "Your administrator builds it, and a role gets it only if it has every table in it."}
           </Empty>
         ) : (
           <Scroller label="Summary" className="page stack">

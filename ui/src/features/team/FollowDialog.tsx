@@ -1,7 +1,8 @@
 import { useState } from "react";
 import { type SecretInput, useAction } from "@/api";
 import { navigate } from "@/app/route";
-import { counted, Dialog, FileField, SecretField, TextField, toast } from "@/kit";
+import { counted, Dialog, TextField, toast } from "@/kit";
+import { isUrl, PlaceFields } from "./PlaceFields";
 
 export default function FollowDialog({ onClose }: { onClose: () => void }) {
   const [from, setFrom] = useState("");
@@ -23,19 +24,15 @@ export default function FollowDialog({ onClose }: { onClose: () => void }) {
       error={follow.error}
       onClose={onClose}
     >
-      <FileField
-        label="File or URL"
-        required
-        placeholder="postgres://you@host/team"
+      <PlaceFields
         hint="You get a full copy that works offline. Your conversations and your own glossary stay on this machine."
-        value={from}
-        onChange={setFrom}
+        place={from}
+        onPlace={setFrom}
+        password={password}
+        onPassword={setPassword}
       />
-      {from.includes("://") && (
-        <>
-          <SecretField label="Password" value={password} onChange={setPassword} />
-          <TextField label="Role" hint="Only if your login has several." value={role} onChange={setRole} />
-        </>
+      {isUrl(from) && (
+        <TextField label="Role" hint="Only if your login has several." value={role} onChange={setRole} />
       )}
     </Dialog>
   );

@@ -22,7 +22,7 @@ export default function LoginDialog(props: Props) {
 
 function route({ host, port, database, tls, ssh }: Address) {
   const tunnel = ssh ? ` through ${ssh.host}:${ssh.port}` : "";
-  return host ? `${host}:${port}/${database}${tunnel}, TLS ${tls.mode ?? "default"}` : database;
+  return host ? `${host}:${port}/${database}${tunnel}, TLS ${tls.mode ?? "automatic"}` : database;
 }
 
 function LoginForm({ connection, offered, onClose }: Props & { offered: Address }) {

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { type SecretInput, useAction } from "@/api";
-import { Checkbox, counted, Dialog, FileField, SecretField, SelectField, toast } from "@/kit";
+import { Checkbox, counted, Dialog, SelectField, toast } from "@/kit";
+import { PlaceFields } from "./PlaceFields";
 
 export function PublishDialog({ roles, onClose }: { roles: string[]; onClose: () => void }) {
   const [role, setRole] = useState(roles[0] ?? "");
@@ -34,16 +35,14 @@ export function PublishDialog({ roles, onClose }: { roles: string[]; onClose: ()
         onChange={setRole}
         choices={roles.map((name) => [name, name] as const)}
       />
-      <FileField
-        label="File or URL"
-        required
-        placeholder="postgres://you@host/team"
+      <PlaceFields
         hint="The role's cards, notes and history go there with the glossary, and stay up to date."
-        value={to}
-        onChange={setTo}
         saveAs={`${role}.tablekeep`}
+        place={to}
+        onPlace={setTo}
+        password={password}
+        onPassword={setPassword}
       />
-      {to.includes("://") && <SecretField label="Password" value={password} onChange={setPassword} />}
       {(replace || taken) && <Checkbox label="Replace what is there" value={replace} onChange={setReplace} />}
     </Dialog>
   );

@@ -16,6 +16,7 @@ export function ReadersDialog({ row: { id, role }, onClose }: { row: Publication
     <Dialog
       title={`Logins that may follow ${role}`}
       submit={{ label: "Grant", run: () => set.mutate({ id, login, granted: true }), busy: set.isPending }}
+      staysOpen
       error={set.error}
       onClose={onClose}
     >

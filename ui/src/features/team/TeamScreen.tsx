@@ -42,7 +42,7 @@ function Following({ copy }: { copy: CopyStatus }) {
       <CopyAge />
       <p className="muted">
         {copy.in_database
-          ? "Table notes are shared with your team. Nothing else leaves this machine unless you suggest it."
+          ? "Table notes are shared with your team. Nothing else goes to it unless you suggest it."
           : "A file goes one way, so the notes that you add stay on this machine."}
       </p>
     </Panel>
