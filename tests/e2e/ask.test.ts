@@ -67,6 +67,8 @@ test("questions are answered, followed up, stopped and deleted", async () => {
   await window.sees("Stopped.");
   await window.review("ask-stopped");
   await window.click("Delete What are our takings by channel?");
+  await window.sees("Delete from history?");
+  await window.review("ask-delete");
   await window.click("Delete");
   await window.sees("Ask about shop");
   expect(window.filesHolding("A hard one")).toEqual([]);
@@ -94,11 +96,13 @@ test("what someone states becomes a personal candidate or a note", async () => {
   await window.click("STORE_MST");
   await window.click("Edit note");
   await window.type("Note", "Store 107 is an outlet.");
+  await window.review("edit-note");
   await window.click("Save");
   await window.seesNo("Edit note", "[role=dialog]");
   await window.sees("Store 107 is an outlet.");
   await window.review("notes");
   await window.click("Remove note");
+  await window.review("remove-note");
   await window.click("Remove");
   await window.seesNo("is an outlet.");
 

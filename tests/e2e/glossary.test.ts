@@ -36,6 +36,7 @@ test("a candidate is edited and approved, and loads for a question", async () =>
 
   await window.click("Import");
   await window.type("File", join(folder, "terms.csv"));
+  await window.sees("Choose the column above.");
   await window.choose("Term column", "Word");
   await window.choose("Definition column", "Means");
   await window.sees("2 rows: 1 to review, 1 left out.");

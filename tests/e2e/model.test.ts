@@ -79,4 +79,10 @@ test("an analysis with a model is confirmed, cancelled and retried", async () =>
   await window.sees("Cancelled 1 of 3 scripted 100 20", LIST);
   await window.review("analyses");
   expect(window.filesHolding("key-of-the-test")).toEqual([]);
+
+  await window.click("Settings");
+  await window.click("Remove model…");
+  await window.review("remove-model");
+  await window.click("Remove model");
+  await window.sees("Model None");
 });

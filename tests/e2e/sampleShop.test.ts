@@ -33,6 +33,7 @@ test("the sample shop, from first run to removal", async () => {
 
   await window.click("Edit description");
   await window.type("Description", "<b>Orders</b>, returns included");
+  await window.review("describe-table");
   await window.click("Save");
   await window.sees("<b>Orders</b>, returns included", PANE);
   await window.click("Reanalyze");
@@ -47,6 +48,8 @@ test("the sample shop, from first run to removal", async () => {
   await window.click("Table actions");
   await window.review("menu");
   await window.click("Reset…");
+  await window.sees("Reset 1 table");
+  await window.review("reset");
   await window.click("Reset 1 table");
   await window.sees("No card yet.", PANE);
   await window.click("Summary");
@@ -66,8 +69,11 @@ test("the sample shop, from first run to removal", async () => {
   await window.click("Connection actions");
   await window.click("Turn off");
   await window.sees("This connection is off.");
+  await window.review("connection-off");
   await window.click("Connection actions");
   await window.click("Remove connection…");
+  await window.sees("Remove shop?");
+  await window.review("remove-connection");
   await window.click("Remove connection");
   await window.sees("Welcome to Tablekeep");
 });

@@ -22,6 +22,12 @@ test("connect, analyze, change, check, reanalyze, revoke and clean up", async ()
   await window.click("Connect");
   await window.sees("password", "[role=alert]");
   await window.review("connection-form");
+  await window.click("Queries and limits");
+  await window.click("TLS");
+  await window.click("SSH tunnel");
+  await window.click("Connect through an SSH server");
+  await window.review("connection-sections");
+  await window.click("Connect through an SSH server");
   await window.type("Password", database.password);
   await window.click("Connect");
   await window.sees("8 Not analyzed");

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { By, Key } from "selenium-webdriver";
 import { expect, test } from "vitest";
 import { startPostgres } from "./postgres";
 import { temporaryFolder } from "./processes";
@@ -27,6 +28,7 @@ test("define a role, publish it and export a report", async () => {
   await window.click("Changes");
   await window.click("Export report");
   await window.type("File", report);
+  await window.review("report");
   await window.click("Export");
   await window.sees("Exported");
   expect(readFileSync(report, "utf8")).toContain(CHANGE);
@@ -40,10 +42,20 @@ test("define a role, publish it and export a report", async () => {
   await window.click("Save role");
   await window.click("Publish…");
   await window.type("File or URL", file);
+  await window.review("publish");
   await window.click("Publish");
   await window.sees("Published");
   await window.review("team");
   expect(readFileSync(file, "utf8")).not.toContain("PAYROLL");
+
+  await window.click("Stop…");
+  await window.review("stop-publishing");
+  await window.click("Stop publishing");
+  await window.seesNo(file);
+  await window.click("Remove…");
+  await window.review("remove-role");
+  await window.click("Remove role");
+  await window.seesNo("erp/ORD*");
 });
 
 test("an analyst follows and logs in, then reads everything with every server stopped", async () => {
@@ -53,10 +65,21 @@ test("an analyst follows and logs in, then reads everything with every server st
   );
   await tablekeep(home, "role", "add", "sales", "--allow", "erp/ORD*");
   await tablekeep(home, "publish", "--role", "sales", "--to", database.url.replace("reader", "publisher"));
-  await tablekeep(home, "team", "grant", "reader", "--role", "sales");
+  const publisher = await openWindow(home);
+  await publisher.click("Team");
+  await publisher.click("Logins…");
+  await publisher.type("Login", "reader");
+  await publisher.click("Grant");
+  await publisher.sees("reader Revoke");
+  await publisher.review("logins");
+  await publisher.close();
+
   const window = await openWindow();
   await window.click("Follow a publication");
   await window.type("File or URL", database.url);
+  await window.press(Key.TAB);
+  await expect.poll(() => window.driver.findElement(By.css("input")).getAttribute("type")).toBe("password");
+  await window.review("follow");
   await window.click("Follow");
   await window.click("Your login");
   await window.type("User", "reader");
@@ -67,6 +90,7 @@ test("an analyst follows and logs in, then reads everything with every server st
 
   await tablekeep(window.home, "glossary", "add", "--personal", "big order", "--definition=500 or more.");
   await window.click("Glossary");
+  await window.sees("Your administrator publishes them.");
   await window.click("Personal");
   await window.click("Suggest to organization");
   await window.sees("Sent big order to your administrator");
@@ -89,4 +113,12 @@ test("an analyst follows and logs in, then reads everything with every server st
   await window.click("Changes");
   await window.sees(`Schema changed public.ORD_HDR ${CHANGE}`);
   expect(window.filesHolding("BANDX1")).toEqual([]);
+
+  await window.click("Team");
+  await window.sees("Your copy");
+  await window.review("analyst-team");
+  await window.click("Stop following…");
+  await window.review("stop-following");
+  await window.click("Stop following");
+  await window.sees("None yet", "nav");
 });

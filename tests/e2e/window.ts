@@ -137,6 +137,21 @@ export class AppWindow {
     await expect.poll(() => this.text(selector)).not.toContain(text);
   }
 
+  /** Waits until the control of that name has the keyboard's focus. */
+  async seesFocusOn(name: string) {
+    const script = `const { ariaLabel, labels, innerText } = document.activeElement;
+      return (ariaLabel ?? labels?.[0]?.innerText ?? innerText).trim()`;
+    await expect.poll(() => this.driver.executeScript(script)).toBe(name);
+  }
+
+  /** Goes to the best match of quick open. */
+  async goTo(name: string) {
+    await this.pressWithControl("k");
+    await this.type("Go to a table, term, connection or screen", name);
+    await this.sees(name, "[role=dialog] [role=option][aria-selected=true]");
+    await this.press(Key.ENTER);
+  }
+
   async resize(width: number, height: number) {
     await this.driver.manage().window().setRect({ width, height });
     await expect.poll(() => this.driver.executeScript("return innerWidth")).toBe(width);
