@@ -51,6 +51,7 @@ test("an analysis with a model is confirmed, cancelled and retried", async () =>
   expect(model.requests[1]?.authorization).toBe("Bearer key-of-the-test");
   expect(model.requests[1]?.messages.at(-1)?.content.replace(/\s+/g, " ")).toBe(previewed);
   await window.sees("Running (1) public.a Waiting (2) public.b, public.c");
+  await window.seesFocusOn("Tables");
   await window.review("progress");
 
   await window.click("Cancel analysis");

@@ -55,4 +55,8 @@ test("the focus follows quick open, and returns from a menu's dialog", async () 
   await window.press(Key.ESCAPE);
   await window.seesNo("ORDERS", "aside");
   await window.seesFocusOn("Tables");
+
+  await window.click("Settings");
+  await window.goTo("Team");
+  await window.sees("Add role", "main:focus");
 });

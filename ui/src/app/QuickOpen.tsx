@@ -102,9 +102,6 @@ function QuickOpen({ onClose }: { onClose: () => void }) {
   const cursor = Math.min(moved, shown.length - 1);
 
   const went = useRef(false);
-  const destination = () =>
-    document.querySelector<HTMLElement>("main :is([role=grid], [role=listbox])") ??
-    document.querySelector("main");
 
   function go(place: Place | undefined) {
     if (!place) return;
@@ -123,13 +120,7 @@ function QuickOpen({ onClose }: { onClose: () => void }) {
   }
 
   return (
-    <Modal
-      title="Quick open"
-      width={580}
-      light
-      nextFocus={() => (went.current ? destination() : null)}
-      onClose={onClose}
-    >
+    <Modal title="Quick open" width={580} light hasNavigated={() => went.current} onClose={onClose}>
       <div className="quick-open">
         <SearchBox
           label="Go to a table, term, connection or screen"

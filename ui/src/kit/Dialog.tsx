@@ -13,13 +13,20 @@ interface ModalProps {
   width?: number;
   /** Whether a click beside it closes it. Off for forms, whose input it would lose. */
   light?: boolean;
-  /** Where the focus goes afterwards, if not back to where it was. */
-  nextFocus?: () => HTMLElement | null;
+  /** Whether it closed by going somewhere else, where the focus then follows. */
+  hasNavigated?: () => boolean;
   children: ReactNode;
 }
 
+/** An opener that is gone or disabled by now would send the keyboard back to the top of the sidebar. */
+function restoreFocus(opener: HTMLElement | null) {
+  const list = document.querySelector<HTMLElement>("main :is([role=grid], [role=listbox])");
+  for (const target of [opener, list, document.querySelector("main")])
+    if (document.activeElement === document.body) target?.focus();
+}
+
 /** A bare modal surface, open for as long as it is rendered. */
-export function Modal({ title, onClose, width = 480, light, nextFocus, children }: ModalProps) {
+export function Modal({ title, onClose, width = 480, light, hasNavigated, children }: ModalProps) {
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -31,9 +38,7 @@ export function Modal({ title, onClose, width = 480, light, nextFocus, children 
           aria-describedby={undefined}
           onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
           onInteractOutside={(event) => light || event.preventDefault()}
-          onCloseAutoFocus={() =>
-            document.activeElement === document.body && (nextFocus?.() ?? opener)?.focus()
-          }
+          onCloseAutoFocus={() => restoreFocus(hasNavigated?.() ? null : opener)}
         >
           <Radix.Title hidden>{title}</Radix.Title>
           {children}

@@ -33,7 +33,7 @@ export default function SummaryTab({ connection: { name: connection } }: Databas
             A short account of the whole database, which a model reads before it looks for tables.{" "}
             {administrator
               ? how
-              : "Your administrator builds it, and a role gets it only if it has every table in it."}
+              : "Your administrator builds it. It is left out if it draws on a table outside your role."}
           </Empty>
         ) : (
           <Scroller label="Summary" className="page stack">
