@@ -51,6 +51,7 @@ test("an analysis with a model is confirmed, cancelled and retried", async () =>
   expect(model.requests[1]?.authorization).toBe("Bearer key-of-the-test");
   expect(model.requests[1]?.messages.at(-1)?.content.replace(/\s+/g, " ")).toBe(previewed);
   await window.sees("Running (1) public.a Waiting (2) public.b, public.c");
+  await window.seesFocusOn("Tables");
   await window.review("progress");
 
   await window.click("Cancel analysis");
@@ -79,4 +80,10 @@ test("an analysis with a model is confirmed, cancelled and retried", async () =>
   await window.sees("Cancelled 1 of 3 scripted 100 20", LIST);
   await window.review("analyses");
   expect(window.filesHolding("key-of-the-test")).toEqual([]);
+
+  await window.click("Settings");
+  await window.click("Remove model…");
+  await window.review("remove-model");
+  await window.click("Remove model");
+  await window.sees("Model None");
 });

@@ -13,11 +13,20 @@ interface ModalProps {
   width?: number;
   /** Whether a click beside it closes it. Off for forms, whose input it would lose. */
   light?: boolean;
+  /** Whether it closed by going somewhere else, where the focus then follows. */
+  hasNavigated?: () => boolean;
   children: ReactNode;
 }
 
+/** An opener that is gone or disabled by now would send the keyboard back to the top of the sidebar. */
+function restoreFocus(opener: HTMLElement | null) {
+  const list = document.querySelector<HTMLElement>("main :is([role=grid], [role=listbox])");
+  for (const target of [opener, list, document.querySelector("main")])
+    if (document.activeElement === document.body) target?.focus();
+}
+
 /** A bare modal surface, open for as long as it is rendered. */
-export function Modal({ title, onClose, width = 480, light, children }: ModalProps) {
+export function Modal({ title, onClose, width = 480, light, hasNavigated, children }: ModalProps) {
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -29,7 +38,7 @@ export function Modal({ title, onClose, width = 480, light, children }: ModalPro
           aria-describedby={undefined}
           onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
           onInteractOutside={(event) => light || event.preventDefault()}
-          onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
+          onCloseAutoFocus={() => restoreFocus(hasNavigated?.() ? null : opener)}
         >
           <Radix.Title hidden>{title}</Radix.Title>
           {children}
@@ -42,6 +51,8 @@ export function Modal({ title, onClose, width = 480, light, children }: ModalPro
 interface DialogProps extends Omit<ModalProps, "light"> {
   /** Without it the dialog only shows something. */
   submit?: { label: string; run: () => void; busy?: boolean; disabled?: boolean; danger?: boolean };
+  /** For a dialog whose changes apply at once, so that there is nothing to cancel. */
+  staysOpen?: boolean;
   error?: Failure | null;
   /** Stays in sight above the buttons. */
   status?: ReactNode;
@@ -49,7 +60,7 @@ interface DialogProps extends Omit<ModalProps, "light"> {
   secondary?: ReactNode;
 }
 
-export function Dialog({ submit, error, status, secondary, children, ...modal }: DialogProps) {
+export function Dialog({ submit, staysOpen, error, status, secondary, children, ...modal }: DialogProps) {
   return (
     <Modal {...modal} light={!submit}>
       <Form className="fill" onSubmit={() => submit && !submit.busy && !submit.disabled && submit.run()}>
@@ -60,7 +71,7 @@ export function Dialog({ submit, error, status, secondary, children, ...modal }:
           <div className="row">
             {secondary}
             <span className="grow" />
-            <Button onClick={modal.onClose}>{submit ? "Cancel" : "Close"}</Button>
+            <Button onClick={modal.onClose}>{submit && !staysOpen ? "Cancel" : "Close"}</Button>
             {submit && (
               <Button
                 type="submit"

@@ -1,6 +1,6 @@
-import { open } from "@tauri-apps/plugin-dialog";
+import { open, save } from "@tauri-apps/plugin-dialog";
 import { ChevronsUpDown, FolderOpen, Search } from "lucide-react";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useId, useState } from "react";
 import { Button } from "./Button";
 import "./Form.css";
 
@@ -14,7 +14,7 @@ interface FieldProps<Value> {
 type Native<Tag extends "input" | "textarea"> = Omit<ComponentProps<Tag>, "value" | "onChange">;
 
 /** A label and a hint around any control, which spreads the attributes that it is handed. */
-export function Field(props: {
+function Field(props: {
   label: string;
   hint?: ReactNode;
   children: (control: { id: string; className: string; "aria-describedby"?: string }) => ReactNode;
@@ -37,13 +37,27 @@ export function Field(props: {
 /** Names and addresses must arrive as typed. */
 const verbatim = { autoComplete: "off", autoCorrect: "off", autoCapitalize: "off", spellCheck: false };
 
-export function TextField(props: FieldProps<string> & Native<"input"> & { action?: ReactNode }) {
-  const { label, hint, onChange, action, ...rest } = props;
+interface TextFieldProps extends FieldProps<string>, Native<"input"> {
+  action?: ReactNode;
+  /** Shows dots except while it is edited, as for a URL with a password. */
+  holdsSecret?: boolean;
+}
+
+export function TextField({ label, hint, onChange, action, holdsSecret, ...rest }: TextFieldProps) {
+  const [editing, setEditing] = useState(false);
   return (
     <Field label={label} hint={hint}>
       {(control) => (
         <div className="row">
-          <input {...control} {...verbatim} onChange={(event) => onChange(event.target.value)} {...rest} />
+          <input
+            {...control}
+            {...verbatim}
+            type={holdsSecret && !editing ? "password" : "text"}
+            onFocus={() => setEditing(true)}
+            onBlur={() => setEditing(false)}
+            onChange={(event) => onChange(event.target.value)}
+            {...rest}
+          />
           {action}
         </div>
       )}
@@ -79,10 +93,16 @@ export function NumberField({
   );
 }
 
-/** A path that can be typed or chosen in the system's picker. */
-export function FileField({ folder, ...rest }: FieldProps<string> & Native<"input"> & { folder?: boolean }) {
+/** A path that can be typed or chosen in the system's picker. `saveAs` suggests a name for a new file. */
+export function FileField({
+  folder,
+  saveAs,
+  ...rest
+}: TextFieldProps & { folder?: boolean; saveAs?: string }) {
   async function choose() {
-    const path = await open({ title: rest.label, directory: folder, defaultPath: rest.value || undefined });
+    const path = saveAs
+      ? await save({ defaultPath: saveAs })
+      : await open({ title: rest.label, directory: folder, defaultPath: rest.value || undefined });
     if (path) rest.onChange(path);
   }
   const action = (
