@@ -37,6 +37,7 @@ pub fn measure(command: &Command, input: &Path, server: Option<&Server>) -> Cost
     let mut timed = Command::new(program("time"));
     timed.args(["-f", "%U %S %M"]).arg(command.get_program()).args(command.get_args());
     timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    timed.current_dir(command.get_current_dir().unwrap_or(Path::new(".")));
     timed.stdin(File::open(input).unwrap()).stdout(Stdio::null());
     let (server_before, started) = (server_cpu(server), Instant::now());
     let output = timed.output().unwrap();
