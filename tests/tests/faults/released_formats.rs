@@ -18,7 +18,8 @@ fn holds(actual: &Value, expected: &Value) -> bool {
             expected.iter().all(|(key, value)| actual.get(key).is_some_and(|own| holds(own, value)))
         }
         (Value::Array(actual), Value::Array(expected)) => {
-            actual.len() == expected.len() && actual.iter().zip(expected).all(|(own, value)| holds(own, value))
+            actual.len() == expected.len()
+                && actual.iter().zip(expected).all(|(own, value)| holds(own, value))
         }
         _ => actual == expected,
     }
@@ -35,7 +36,8 @@ fn every_released_format_opens_whole() {
     for backup in backups {
         let workspace = Workspace::new();
         workspace.ok(&["restore", backup.to_str().unwrap(), "--yes"]);
-        let answers: Value = serde_json::from_slice(&std::fs::read(backup.with_extension("json")).unwrap()).unwrap();
+        let answers: Value =
+            serde_json::from_slice(&std::fs::read(backup.with_extension("json")).unwrap()).unwrap();
         for (command, expected) in answers.as_object().unwrap() {
             let actual = workspace.json(&command.split(' ').collect::<Vec<_>>());
             assert!(holds(&actual, expected), "{backup:?}: {command}:\n{actual}\nnot\n{expected}");

@@ -10,7 +10,8 @@ fn a_newer_foreign_or_damaged_store_is_refused_untouched() {
     let pragma = |pragma: &'static str| {
         move |file: &std::path::Path| rusqlite::Connection::open(file).unwrap().execute_batch(pragma).unwrap()
     };
-    let cases: [(&dyn Fn(&std::path::Path), &str); 3] = [
+    type Spoil<'a> = &'a dyn Fn(&std::path::Path);
+    let cases: [(Spoil, &str); 3] = [
         (&pragma("PRAGMA user_version = 999"), "newer version"),
         (&pragma("PRAGMA application_id = 7"), "not a Tablekeep file"),
         (&|file| fs::write(file, "not a database, ".repeat(500)).unwrap(), "damaged"),
