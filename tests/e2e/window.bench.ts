@@ -10,11 +10,10 @@ import { type AppWindow, built, openWindow, tablekeep } from "./window";
 const STARTS = 7;
 const TYPED = [..."orders_0999", ...Array<string>(11).fill(Key.BACK_SPACE)];
 
-/** From the page's performance entries, as milliseconds of the wall clock. */
-const READ_START = `
-  const [list] = performance.getEntriesByName("Tables painted");
-  const [page] = performance.getEntriesByType("navigation");
-  return list && [page.domInteractive, list.startTime].map((time) => performance.timeOrigin + time);`;
+/** When the page made that mark, in milliseconds of the wall clock. */
+const READ_MARK = `
+  const [mark] = performance.getEntriesByName(arguments[0]);
+  return mark && performance.timeOrigin + mark.startTime;`;
 
 /** A task queued from an animation frame runs once that frame is painted. */
 const TIME_KEYS = `
@@ -34,17 +33,25 @@ const TIME_FRAMES = `
     else done(times.slice(1).map((time, index) => time - times[index]));
   });`;
 
-/** Starts the window through a shell that notes the time just before it becomes the program. */
-async function start(home: string) {
+const TABLEKEEP = { binary: built("tablekeep-desktop"), mark: "Tables painted" };
+const EMPTY = { binary: built("examples/empty-window"), mark: "Page painted" };
+
+/** Starts a window through a shell that notes the time just before it becomes the program. */
+async function start(home: string, { binary, mark }: typeof TABLEKEEP, variables = "") {
   const note = join(temporaryFolder(), "started");
-  const args = ["-c", 'date +%s%3N > "$0"; exec "$1"', note, built("tablekeep-desktop")];
+  const args = ["-c", `date +%s%3N > "$0"; ${variables} exec "$1"`, note, binary];
   const window = await openWindow(home, { binary: "/bin/sh", args });
-  const times = await vi.waitUntil(() => window.driver.executeScript<[number, number] | null>(READ_START), {
+  const painted = await vi.waitUntil(() => window.driver.executeScript<number | null>(READ_MARK, mark), {
     timeout: 60_000,
     interval: 500,
   });
-  const started = Number(readFileSync(note, "utf8"));
-  return { window, page: times[0] - started, list: times[1] - started };
+  return { window, time: painted - Number(readFileSync(note, "utf8")) };
+}
+
+async function timeStart(home: string, program: typeof TABLEKEEP): Promise<number> {
+  const { window, time } = await start(home, program);
+  await window.close();
+  return time;
 }
 
 async function timeKeys({ driver }: AppWindow): Promise<number[]> {
@@ -65,54 +72,58 @@ const ms = (time: number) => `${time.toFixed(0)} ms`;
 const target = (words: string, isMet: boolean) => (isMet ? words : `${words}, **missed**`);
 const row = (...cells: string[]) => `| ${cells.join(" | ")} |  |`;
 
+async function rowsOfUse(home: string, drawing: string, variables: string): Promise<string[]> {
+  const { window } = await start(home, TABLEKEEP, variables);
+  await window.sees("10,000 tables");
+  await window.driver.manage().setTimeouts({ script: 120_000 });
+  const frames = (pixels: number) => window.driver.executeAsyncScript<number[]>(TIME_FRAMES, pixels);
+  const [still, keys] = [await frames(0), await timeKeys(window)];
+  const [slow, fast] = [await frames(64), await frames(1000)];
+  await window.close();
+  const spread = (work: string, times: number[], reference: string, goal = "") =>
+    row(
+      `Window, ${drawing}: ${work}, 95%`,
+      ms(percentile(times, 0.95)),
+      reference,
+      `median ${ms(percentile(times, 0.5))}`,
+      goal,
+    );
+  const atRest = `at rest: ${ms(percentile(still, 0.95))}`;
+  return [
+    spread(
+      "key in the filter to the painted list",
+      keys,
+      "",
+      target("≤ 50 ms", percentile(keys, 0.95) <= 50),
+    ),
+    spread("frame while scrolling 2 rows a frame", slow, atRest),
+    spread("frame while scrolling a screen a frame", fast, atRest),
+  ];
+}
+
 test("the window with 10,000 tables", async () => {
   const [database, home] = [await startPostgres(), temporaryFolder()];
   database.sql(`SELECT format('CREATE TABLE orders_%s (id int, amount int)', to_char(n, 'FM00000'))
     FROM generate_series(1, 10000) n \\gexec`);
   await tablekeep(home, "connection", "add", "big", database.url);
 
-  // The first start fills the system's caches, and serves for the measures that need an open window.
-  const { window } = await start(home);
-  await window.sees("10,000 tables");
-  const keys = await timeKeys(window);
-  const frames = (pixels: number) => window.driver.executeAsyncScript<number[]>(TIME_FRAMES, pixels);
-  await window.driver.manage().setTimeouts({ script: 120_000 });
-  const [still, slow, fast] = [await frames(0), await frames(64), await frames(1000)];
-  await window.close();
-
-  const starts = [];
-  while (starts.length < STARTS) {
-    const started = await start(home);
-    await started.window.close();
-    starts.push(started);
-  }
-  const [page, list] = [starts.map(({ page }) => page), starts.map(({ list }) => list)];
-  const [empty, usable, key] = [percentile(page, 0.5), percentile(list, 0.5), percentile(keys, 0.95)];
-  const scrolling = (pace: string, times: number[]) =>
-    row(
-      `Window: frame while scrolling ${pace}, 95%`,
-      ms(percentile(times, 0.95)),
-      `at rest: ${ms(percentile(still, 0.95))}`,
-      `median ${ms(percentile(times, 0.5))}`,
-      "",
-    );
-  const rows = [
-    row(
-      "Window: start to the painted list of 10,000 tables",
-      ms(usable),
-      `to its empty page: ${ms(empty)}`,
-      `${(usable / empty).toFixed(2)}×`,
-      target("≤ 1.5×", usable <= 1.5 * empty),
-    ),
-    row(
-      "Window: key in the filter to the painted list, 95%",
-      ms(key),
-      "",
-      `median ${ms(percentile(keys, 0.5))}`,
-      target("≤ 50 ms", key <= 50),
-    ),
-    scrolling("2 rows a frame", slow),
-    scrolling("a screen a frame", fast),
+  // These come first, and fill the system's caches.
+  const inUse = [
+    ...(await rowsOfUse(home, "emulated GPU", "")),
+    ...(await rowsOfUse(home, "no GPU", "WEBKIT_DISABLE_COMPOSITING_MODE=1")),
   ];
-  process.stdout.write(`\n${rows.join("\n")}\n\n`);
+  const [ours, theirs] = [[] as number[], [] as number[]];
+  while (ours.length < STARTS) {
+    ours.push(await timeStart(home, TABLEKEEP));
+    theirs.push(await timeStart(home, EMPTY));
+  }
+  const [usable, empty] = [percentile(ours, 0.5), percentile(theirs, 0.5)];
+  const starting = row(
+    "Window: start to the painted list of 10,000 tables",
+    ms(usable),
+    `an empty Tauri window: ${ms(empty)}`,
+    `${(usable / empty).toFixed(2)}×`,
+    target("≤ 1.5×", usable <= 1.5 * empty),
+  );
+  process.stdout.write(`\n${[starting, ...inUse].join("\n")}\n\n`);
 });

@@ -95,6 +95,21 @@ async fn a_view_over_a_dropped_table_is_not_listed(engine: Engine) {
 }
 
 #[tokio::test]
+async fn postgres_types_are_the_same_when_one_table_is_listed() {
+    let (db, source) = database(
+        Engine::Postgres,
+        "CREATE TYPE mood AS ENUM ('sad', 'ok', 'glad'); CREATE DOMAIN known AS mood;
+         CREATE DOMAIN ynu AS char(1) CHECK (VALUE IN ('Y', 'N', 'U')); CREATE DOMAIN flag AS ynu;
+         CREATE DOMAIN numbers AS int[]; CREATE TABLE other (x int);
+         CREATE TABLE t (a known, b flag, c numbers, d mood[], e other, f date)",
+    );
+    let columns = source.list_only(&[db.table_name("t")]).await.unwrap().tables.remove(0).columns;
+    assert_eq!(columns, table(&source, "t").await.columns);
+    let declared: Vec<_> = columns.into_iter().filter_map(|column| column.declared_values).collect();
+    assert_eq!(declared, [["sad", "ok", "glad"], ["Y", "N", "U"]]);
+}
+
+#[tokio::test]
 async fn postgres_relations_of_every_kind() {
     let (db, source) = database(
         Engine::Postgres,

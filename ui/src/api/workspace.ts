@@ -19,7 +19,7 @@ export const refresh = coalesce(async () => {
   await queryClient.invalidateQueries({ predicate: (query) => !query.meta?.once });
 });
 
-/** Keeps the screen true to the workspace, whichever process writes to it. */
-export function followWorkspace() {
-  listen("workspace-changed", refresh).then(refresh);
+/** Keeps the screen true to the workspace, whichever process writes to it. Wait for it before reading. */
+export async function followWorkspace(): Promise<void> {
+  await listen("workspace-changed", refresh);
 }

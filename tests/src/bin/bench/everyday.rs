@@ -143,8 +143,20 @@ impl Bench {
         }
     }
 
-    pub fn other_engine(&self, engine: Engine, name: &str) {
+    pub fn sqlite(&self) {
         let tables = self.options.tables / 4;
-        self.survey(&format!("{name}, {} tables", count(tables)), &self.usual(engine, tables));
+        self.survey(&format!("SQLite, {} tables", count(tables)), &self.usual(Engine::Sqlite, tables));
+    }
+
+    /// InnoDB knows when a table was last written to only until it restarts, so both states are timed.
+    pub fn mariadb(&self) {
+        let tables = self.options.tables / 4;
+        let (what, database) =
+            (format!("MariaDB, {} tables", count(tables)), self.usual(Engine::Mysql, tables));
+        database.generate();
+        self.survey(&what, &database);
+        database.server.as_ref().unwrap().restart();
+        let [ours, theirs] = self.quick_check(&database);
+        Row::timed(format!("{what}: background check after a restart"), ours, CATALOG, theirs).print();
     }
 }

@@ -17,7 +17,6 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use clap::{Parser, ValueEnum};
-use tablekeep_domain::Engine;
 
 use crate::database::Servers;
 
@@ -107,8 +106,8 @@ fn main() {
             Scenario::Alter => bench.alter(),
             Scenario::Scale => bench.scale(),
             Scenario::Mcp => bench.mcp(),
-            Scenario::Mariadb => bench.other_engine(Engine::Mysql, "MariaDB"),
-            Scenario::Sqlite => bench.other_engine(Engine::Sqlite, "SQLite"),
+            Scenario::Mariadb => bench.mariadb(),
+            Scenario::Sqlite => bench.sqlite(),
             Scenario::Shapes => bench.shapes(),
             Scenario::Change => bench.change(),
             Scenario::Commands => bench.commands(),

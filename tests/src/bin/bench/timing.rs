@@ -9,7 +9,7 @@ use tablekeep_tests::servers::{Server, program};
 
 use crate::Bench;
 
-/// Once a comparison has taken this long, it gets no further run.
+/// Once a comparison has had three runs and taken this long, it gets no more.
 const ENOUGH: Duration = Duration::from_secs(6);
 /// Lets PostgreSQL's sessions end, which is when their CPU time is added to the server's.
 const SETTLING: Duration = Duration::from_millis(40);
@@ -61,7 +61,7 @@ impl Bench {
     pub fn medians<const N: usize>(&self, works: [&dyn Fn() -> Cost; N]) -> [Cost; N] {
         let (started, mut rounds) = (Instant::now(), Vec::new());
         while rounds.len() < self.options.runs as usize
-            && (rounds.len() % 2 == 0 || started.elapsed() < ENOUGH)
+            && (rounds.len() < 3 || rounds.len() % 2 == 0 || started.elapsed() < ENOUGH)
         {
             rounds.push(works.map(|work| work()));
         }

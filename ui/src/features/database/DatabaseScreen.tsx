@@ -7,6 +7,9 @@ import { engines } from "@/features/connections/address";
 import { Ago, Screen, Tabs } from "@/kit";
 import "./database.css";
 
+/** The stored list is drawn first, and a screen that is only passed through costs its database nothing. */
+const SETTLE_MS = 400;
+
 export function DatabaseScreen({ connection }: DatabaseProps) {
   const { name, enabled, server, address, url, verified_at } = connection;
   const { tab } = useRoute();
@@ -14,7 +17,9 @@ export function DatabaseScreen({ connection }: DatabaseProps) {
   // Its failure is stored with the connection, and shown from there.
   const { mutate: compareList } = useAction("compare_list", { inlineError: true });
   useEffect(() => {
-    if (enabled && administrator) compareList({ connection: name });
+    if (!enabled || !administrator) return;
+    const timer = setTimeout(() => compareList({ connection: name }), SETTLE_MS);
+    return () => clearTimeout(timer);
   }, [compareList, name, enabled, administrator]);
 
   const tabs = useParts("databaseTabs").map(({ id, title, badge: Badge, component: Content }) => ({

@@ -63,6 +63,22 @@ impl App {
         Ok(self.scope(connection, role)?.tables.iter().map(|table| TableSummary::from(&**table)).collect())
     }
 
+    /// Builds what the first search would otherwise wait for.
+    pub fn prepare_tools(&self, role: Option<&str>) -> Result<()> {
+        for connection in self.reachable_connections(role)? {
+            self.tool_search(&connection.name, "", role, 1)?;
+        }
+        Ok(())
+    }
+
+    /// Those that are on, and that the role reaches. To a model there are no others.
+    fn reachable_connections(&self, role: Option<&str>) -> Result<Vec<Connection>> {
+        let role = role.map(|role| self.role(role)).transpose()?;
+        let mut connections = self.organization.read(|db| db.connections())?;
+        connections.retain(|one| one.enabled && role.as_ref().is_none_or(|role| role.reaches(&one.name)));
+        Ok(connections)
+    }
+
     /// Hosts start servers with little of the user's environment, so the paths are whole.
     pub fn mcp_command(&self, role: Option<String>) -> McpCommand {
         let name = format!("tablekeep{}", std::env::consts::EXE_SUFFIX);
@@ -74,16 +90,8 @@ impl App {
 }
 
 impl Caller<'_> {
-    /// Those that are on, and that the role reaches. To a model there are no others.
-    fn connections(&self) -> Result<Vec<Connection>> {
-        let role = self.role.map(|role| self.app.role(role)).transpose()?;
-        let mut connections = self.app.organization.read(|db| db.connections())?;
-        connections.retain(|one| one.enabled && role.as_ref().is_none_or(|role| role.reaches(&one.name)));
-        Ok(connections)
-    }
-
     pub(super) fn scope(&self) -> Result<Arc<Scope>> {
-        let connections = self.connections()?;
+        let connections = self.app.reachable_connections(self.role)?;
         let names: Vec<&str> = connections.iter().map(|connection| connection.name.as_str()).collect();
         let choose = || format!("Set \"connection\" to one of: {}.", names.join(", "));
         match (self.connection, &names[..]) {
@@ -98,7 +106,7 @@ impl Caller<'_> {
     }
 
     pub(super) fn list_tables(&self, page: usize, trace: &mut Trace) -> Result<String> {
-        let connections = self.connections()?;
+        let connections = self.app.reachable_connections(self.role)?;
         if self.connection.is_none() && connections.len() > 1 {
             let lines: Vec<String> = connections.iter().map(heading).collect();
             return Ok(format!("{}\nCall again with \"connection\" for its tables.", lines.join("\n")));

@@ -9,9 +9,11 @@ use crate::check_list::{check_lists, declare};
 use crate::read::{Backend, Grid, Row};
 
 pub(super) async fn list(postgres: &Postgres, only: Option<&[TableName]>) -> Result<Listing> {
+    // Every table adds two types to the catalog, so a few tables' types are looked up instead of scanned for.
+    let sql = include_str!("list.sql").replace("{every_type}", &only.is_none().to_string());
     let only =
         only.map_or("true".into(), |names| format!("c.oid IN (SELECT oid FROM {} w)", wanted(names.iter())));
-    let job = catalog_job(include_str!("list.sql").replace("{only}", &only));
+    let job = catalog_job(sql.replace("{only}", &only));
     let grid = match postgres.run_one(impatient(job.clone())).await {
         // A table that was locked or dropped while the statement ran is seen as such by the next one.
         Err(error) if matches!(error.code, ErrorCode::Timeout | ErrorCode::Query) => {

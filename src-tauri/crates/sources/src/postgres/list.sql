@@ -17,6 +17,9 @@ WITH RECURSIVE named AS (
 ), tree (root, oid) AS (
   SELECT oid, oid FROM listed
   UNION ALL SELECT t.root, i.inhrelid FROM tree t JOIN pg_inherits i ON i.inhparent = t.oid
+), used_types (oid) AS (
+  SELECT a.atttypid FROM listed c JOIN pg_attribute a ON a.attrelid = c.oid
+  UNION SELECT (SELECT typbasetype FROM pg_type WHERE oid = u.oid) FROM used_types u
 )
 SELECT 'table', oid, nspname::text, relname::text, relkind::text, whole::text FROM listed
 UNION ALL
@@ -48,9 +51,11 @@ WHERE k.contype = 'c' AND k.convalidated
 UNION ALL
 SELECT 'domain check', contypid, pg_get_constraintdef(oid), NULL, NULL, NULL
 FROM pg_constraint WHERE contype = 'c' AND contypid <> 0 AND convalidated
+  AND ({every_type} OR contypid = ANY (ARRAY(TABLE used_types)))
 UNION ALL
 SELECT 'type', oid, typname::text, typcategory::text, NULLIF(typbasetype, 0)::text, NULL
 FROM pg_type WHERE typrelid = 0 AND (typcategory <> 'A' OR typtype = 'd')
+  AND ({every_type} OR oid = ANY (ARRAY(TABLE used_types)))
 UNION ALL
 SELECT 'enum', enumtypid, json_agg(enumlabel ORDER BY enumsortorder)::text, NULL, NULL, NULL
-FROM pg_enum GROUP BY enumtypid
+FROM pg_enum WHERE {every_type} OR enumtypid = ANY (ARRAY(TABLE used_types)) GROUP BY enumtypid

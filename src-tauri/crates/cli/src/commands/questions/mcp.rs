@@ -33,6 +33,9 @@ impl Mcp {
     pub(super) async fn run(self, Context { app, .. }: &Context) -> Result<Exit> {
         self.role.as_deref().map(|role| app.role(role)).transpose()?;
         let server = Server { app: app.clone(), role: self.role, calls: Arc::default() };
+        // A host starts its servers well before the first question, which reports any failure itself.
+        let Server { app, role, .. } = server.clone();
+        std::thread::spawn(move || app.prepare_tools(role.as_deref()));
         until_interrupted(async |cancel| {
             match server.clone().serve_with_ct(rmcp::transport::stdio(), cancel.clone()).await {
                 Ok(session) => drop(session.waiting().await.map_err(Error::internal)?),
