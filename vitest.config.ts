@@ -12,6 +12,8 @@ export default defineConfig({
           include: ["tests/e2e/*.test.ts"],
           // The windows share one display, and with it the keyboard's focus.
           fileParallelism: false,
+          // The display has no window manager, so a test that fails gets a second, new window.
+          retry: 1,
           testTimeout: 240_000,
           hookTimeout: 120_000,
           expect: patient,

@@ -1,5 +1,5 @@
 import { Key } from "selenium-webdriver";
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { openShop, openWindow } from "./window";
 
 test("Settings tries each part of the setup", async () => {
@@ -58,5 +58,9 @@ test("the focus follows quick open, and returns from a menu's dialog", async () 
 
   await window.click("Settings");
   await window.goTo("Team");
-  await window.sees("Add role", "main:focus");
+  await window.sees("Add role", "main");
+  // `:focus` would also need the window to be active, which nothing ensures without a window manager.
+  await expect
+    .poll(() => window.driver.executeScript("return document.activeElement.localName"))
+    .toBe("main");
 });
