@@ -13,7 +13,7 @@ const TYPED = [..."orders_0999", ...Array<string>(11).fill(Key.BACK_SPACE)];
 /** When the page made that mark, in milliseconds of the wall clock. */
 const READ_MARK = `
   const [mark] = performance.getEntriesByName(arguments[0]);
-  return mark && performance.timeOrigin + mark.startTime;`;
+  return mark && Math.round(performance.timeOrigin + mark.startTime);`;
 
 /** A task queued from an animation frame runs once that frame is painted. */
 const TIME_KEYS = `
@@ -21,7 +21,7 @@ const TIME_KEYS = `
   addEventListener("keydown", () => {
     const pressed = performance.now();
     addEventListener("input", () =>
-      requestAnimationFrame(() => setTimeout(() => keyTimes.push(performance.now() - pressed))), { once: true });
+      requestAnimationFrame(() => setTimeout(() => keyTimes.push(Math.round(performance.now() - pressed)))), { once: true });
   }, true);`;
 
 const TIME_FRAMES = `
@@ -30,7 +30,7 @@ const TIME_FRAMES = `
   requestAnimationFrame(function frame() {
     grid.scrollTop += pixels;
     if (times.push(performance.now()) <= 200) requestAnimationFrame(frame);
-    else done(times.slice(1).map((time, index) => time - times[index]));
+    else done(times.slice(1).map((time, index) => Math.round(time - times[index])));
   });`;
 
 const TABLEKEEP = { binary: built("tablekeep-desktop"), mark: "Tables painted" };
