@@ -6,6 +6,7 @@ use tablekeep_store::{Db, Organization};
 
 use super::table_gone;
 use crate::App;
+use crate::analysis::relink;
 use crate::views::{Inherited, exposing_views};
 
 impl App {
@@ -42,12 +43,13 @@ impl App {
         connection: &Connection,
         views: &[(TableRecord, Inherited)],
     ) -> Result<()> {
-        views.iter().try_for_each(|(view, inherited)| {
-            self.withhold(db, connection, view.id, |card| inherited.enforce(card)).map(drop)
-        })
+        let mut changed = false;
+        for (view, inherited) in views {
+            changed |= self.take_off(db, view.id, |card| inherited.enforce(card))?;
+        }
+        if changed { relink(db, connection.id) } else { Ok(()) }
     }
 
-    /// Whatever `enforce` takes off the card goes from its changes and its history too.
     pub(super) fn withhold(
         &self,
         db: &Db<'_, Organization>,
@@ -55,12 +57,25 @@ impl App {
         table: TableId,
         enforce: impl FnOnce(&mut Card),
     ) -> Result<Option<Card>> {
+        if self.take_off(db, table, enforce)? {
+            relink(db, connection.id)?;
+        }
+        db.card(table)
+    }
+
+    /// Whatever `enforce` takes off the card goes from its changes and its history too. False if it took nothing.
+    fn take_off(
+        &self,
+        db: &Db<'_, Organization>,
+        table: TableId,
+        enforce: impl FnOnce(&mut Card),
+    ) -> Result<bool> {
         let before = db.table(table)?.ok_or_else(table_gone)?;
-        let Some(stored) = db.card(table)? else { return Ok(None) };
+        let Some(stored) = db.card(table)? else { return Ok(false) };
         let mut card = stored.clone();
         enforce(&mut card);
         if card == stored {
-            return Ok(Some(card));
+            return Ok(false);
         }
         let mut lost_codes: Vec<String> = (stored.columns.iter().zip(&card.columns))
             .filter(|(old, new)| old.values.codes != new.values.codes && new.values.codes.is_none())
@@ -77,8 +92,7 @@ impl App {
         if card.meaning != stored.meaning {
             db.empty_summary_drawing_on(&[table])?;
         }
-        crate::analysis::relink(db, connection.id)?;
-        Ok(Some(card))
+        Ok(true)
     }
 }
 
