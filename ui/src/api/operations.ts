@@ -17,6 +17,13 @@ export async function call<Name extends Operation>(operation: Name, args: Args<N
   }
 }
 
+function query<Name extends Operation>(operation: Name, args: Args<Name> | null) {
+  return {
+    queryKey: [operation, args],
+    queryFn: args === null ? skipToken : () => call(operation, args),
+  } as const;
+}
+
 interface ReadOptions {
   /** For an operation that reaches a database or a model: it is not repeated when the workspace changes. */
   once?: boolean;
@@ -31,8 +38,7 @@ export function useOperation<Name extends Operation>(
   options: ReadOptions = {},
 ) {
   return useQuery<Result<Name>, AppError>({
-    queryKey: [operation, args],
-    queryFn: args === null ? skipToken : () => call(operation, args),
+    ...query(operation, args),
     meta: { once: options.once },
     ...(options.once && { gcTime: 0 }),
     ...(options.keepPrevious && { placeholderData: keepPreviousData }),
@@ -44,9 +50,7 @@ export function readAhead<Name extends Operation>(
   operation: Name,
   args: Args<Name>,
 ): Promise<Result<Name> | undefined> {
-  return queryClient
-    .fetchQuery({ queryKey: [operation, args], queryFn: () => call(operation, args) })
-    .catch(() => undefined);
+  return queryClient.fetchQuery(query(operation, args)).catch(() => undefined);
 }
 
 interface ActionOptions<Name extends Operation> {

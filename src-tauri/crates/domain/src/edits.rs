@@ -27,8 +27,8 @@ impl Edits {
         self.columns.get(name).unwrap_or(&UNEDITED)
     }
 
-    /// Carries edits and personal flags over to renamed columns. Where the engine cannot prove a rename, a new name in the place
-    /// and of the family of a vanished one is taken for it: a lost personal flag would be a leak.
+    /// Carries edits and personal flags over to renamed columns. Where the engine cannot prove a rename, a
+    /// new name in the place and of the family of a vanished one is taken for it: a lost flag would be a leak.
     #[must_use]
     pub fn follow_renames(&self, card: &Card, live: &ListedTable) -> Self {
         let ids_hold = card.id.is_some() && card.id == live.id;

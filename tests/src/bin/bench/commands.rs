@@ -6,16 +6,13 @@ use tablekeep_domain::Engine;
 use tablekeep_tests::workspace::{DB, Workspace};
 
 use crate::Bench;
-use crate::data::{glossary_csv, table_name, term};
-use crate::database::{Database, analyzed};
+use crate::data::{table_name, term};
+use crate::database::{Database, add_terms, analyzed};
 use crate::report::{Row, count, time};
 
 fn furnished(database: &Database) -> Workspace {
     let workspace = analyzed(&database.url());
-    std::fs::write(workspace.scratch("terms.csv"), glossary_csv(database.recipe.tables.len() as u32))
-        .unwrap();
-    workspace.ok(&["glossary", "import", "terms.csv", "--approve"]);
-    workspace.ok(&["role", "add", "all", "--allow", "*/*"]);
+    add_terms(&workspace, database.recipe.tables.len() as u32);
     workspace
 }
 

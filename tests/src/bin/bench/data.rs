@@ -51,8 +51,7 @@ pub struct Recipe {
 }
 
 pub fn table_name(number: u32) -> String {
-    let at = number as usize;
-    format!("{}_{}_{number}", AREAS[at % AREAS.len()], SUBJECTS[at % SUBJECTS.len()])
+    format!("{}_{number}", area_and_subject(number).replace(' ', "_"))
 }
 
 /// Creates `seed`. Copying its rows inside the server is far quicker than sending each table's.

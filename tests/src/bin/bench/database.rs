@@ -13,7 +13,7 @@ use tablekeep_domain::Engine;
 use tablekeep_tests::servers::{Folder, Server, Session, program, run};
 use tablekeep_tests::workspace::{DB, Workspace};
 
-use crate::data::Recipe;
+use crate::data::{Recipe, glossary_csv};
 use crate::timing::{Cost, measure};
 
 /// These speed up generating, and keep background work out of the timings. Reads run on the defaults.
@@ -172,7 +172,11 @@ impl Database {
     }
 
     pub fn time(&self, workspace: &Workspace, arguments: &[&str]) -> Cost {
-        measure(&workspace.command(arguments), Path::new("/dev/null"), self.server.as_deref())
+        self.time_program(&workspace.command(arguments))
+    }
+
+    pub fn time_program(&self, command: &Command) -> Cost {
+        measure(command, Path::new("/dev/null"), self.server.as_deref())
     }
 
     /// A first analysis, in a new workspace.
@@ -247,4 +251,10 @@ pub fn analyzed(url: &str) -> Workspace {
     let workspace = connected(url);
     workspace.ok(&["analyze", DB, "--all"]);
     workspace
+}
+
+/// Imports that many approved terms, and leaves them in `terms.csv`.
+pub fn add_terms(workspace: &Workspace, terms: u32) {
+    std::fs::write(workspace.scratch("terms.csv"), glossary_csv(terms)).unwrap();
+    workspace.ok(&["glossary", "import", "terms.csv", "--approve"]);
 }

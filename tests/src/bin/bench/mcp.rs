@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use tablekeep_tests::workspace::DB;
 
 use crate::Bench;
-use crate::data::{area_and_subject, glossary_csv, table_name, term};
+use crate::data::{area_and_subject, table_name, term};
+use crate::database::add_terms;
 use crate::report::{Row, count, time};
 use crate::timing::percentile;
 
@@ -45,8 +46,7 @@ impl Bench {
     pub fn mcp(&self) {
         let database = self.crowded(5);
         let (workspace, tables) = (database.analyzed(), database.recipe.tables.len() as u32);
-        std::fs::write(workspace.scratch("terms.csv"), glossary_csv(tables)).unwrap();
-        workspace.ok(&["glossary", "import", "terms.csv", "--approve"]);
+        add_terms(workspace, tables);
 
         let mut server =
             workspace.command(&["mcp"]).stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();

@@ -12,11 +12,7 @@ use crate::Bench;
 use crate::database::Database;
 use crate::everyday::QUICK;
 use crate::report::{Row, count};
-use crate::timing::{Cost, measure};
-
-fn time(command: &Command, database: &Database) -> Cost {
-    measure(command, Path::new("/dev/null"), database.server.as_deref())
-}
+use crate::timing::Cost;
 
 fn ingest(datahub: &Path, database: &Database, profiling: bool) -> Cost {
     let (scratch, port) = (Workspace::new(), database.server.as_ref().unwrap().port());
@@ -35,7 +31,7 @@ fn ingest(datahub: &Path, database: &Database, profiling: bool) -> Cost {
         ("DATAHUB_NO_UPGRADE_CHECK", "true"),
         ("GE_USAGE_STATS", "false"),
     ]);
-    time(&command, database)
+    database.time_program(&command)
 }
 
 fn report(work: String, ours: Cost, peer: &str, theirs: Cost) {
@@ -51,7 +47,7 @@ impl Bench {
         let work = format!("Background check, {} quiet tables", count(tables));
         let mut dump = Command::new(program("pg_dump"));
         dump.args(["--schema-only", &all.url()]);
-        let [ours, theirs] = self.medians([&check, &|| time(&dump, &all)]);
+        let [ours, theirs] = self.medians([&check, &|| all.time_program(&dump)]);
         report(work.clone(), ours, "`pg_dump -s`", theirs);
 
         let Some(datahub) = &self.options.datahub else { return };

@@ -1,7 +1,5 @@
 use serde::{Deserialize, Serialize};
-use tablekeep_domain::{
-    Card, CardColumn, CodeOrigin, CodeTable, ForeignKey, TableKind, TableName, TypeFamily,
-};
+use tablekeep_domain::{Card, CardColumn, CodeOrigin, CodeTable, ForeignKey, TableName, TypeFamily};
 
 use crate::names::{Role, Words};
 
@@ -54,7 +52,7 @@ impl LinkFacts {
         Self {
             group_labels: groups.filter_map(|code| Some((code.value.clone(), code.label.clone()?))).collect(),
             name: name.clone(),
-            is_view: matches!(card.kind, TableKind::View | TableKind::MaterializedView),
+            is_view: card.kind.is_view(),
             primary_key: card.primary_key.clone(),
             foreign_keys: card.foreign_keys.clone(),
             code_table: card.code_table.clone(),

@@ -36,7 +36,7 @@ impl App {
     }
 
     async fn step(&self, visit: Visit, changed: bool) -> Result<()> {
-        if self.followed()?.is_some() {
+        if self.is_follower()? {
             self.update_copy(visit).await
         } else if self.publications()?.is_empty() {
             Ok(())

@@ -2,9 +2,7 @@
 //! and must not name a table that some of them cannot use.
 
 use serde_json::Value;
-use tablekeep_domain::{
-    Card, CardColumn, Code, ColumnEdit, ColumnValues, Edits, TableKind, TableName, listed,
-};
+use tablekeep_domain::{Card, CardColumn, Code, ColumnEdit, ColumnValues, Edits, TableName, listed};
 
 use crate::prompt::one_line;
 
@@ -24,8 +22,7 @@ fn notes<'a>(comment: &'a Option<String>, description: &'a Option<String>) -> im
 }
 
 pub fn table_line(name: &TableName, card: &Card, edits: &Edits) -> String {
-    let kind =
-        if matches!(card.kind, TableKind::View | TableKind::MaterializedView) { "View" } else { "Table" };
+    let kind = if card.kind.is_view() { "View" } else { "Table" };
     let mut facts = vec![format!("{kind} {}", one_line(&name.to_string(), LONGEST_NOTE))];
     facts.extend(card.rows.map(|rows| format!("{} rows", rows.count)));
     facts.extend(card.code_table.as_ref().map(|_| "lists codes and their labels".into()));
