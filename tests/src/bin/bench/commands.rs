@@ -21,7 +21,7 @@ impl Bench {
         let (small, large) = (self.usual(Engine::Postgres, self.options.tables / 10), self.crowded(5));
         let [few, many] = [&small, &large].map(|database| count(database.recipe.tables.len()));
         let (roomy, crowded) = (furnished(&small), furnished(&large));
-        let (table, question) = (table_name(7), format!("What was the {} last month?", term(7)));
+        let (table, question) = (table_name(0), format!("What was the {} last month?", term(0)));
         let query = format!("SELECT status_code, sum(amount) FROM {table} GROUP BY 1");
         let serial = Cell::new(0);
         for command in [
