@@ -4,6 +4,7 @@ mod entries;
 mod finding;
 mod importing;
 mod links;
+mod notes;
 mod review;
 
 use tablekeep_tests::workspace::{Workspace, column};

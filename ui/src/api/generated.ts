@@ -843,6 +843,8 @@ export type Reading = { at: string, rows: number, estimated: boolean,
  */
 newest: string | null, };
 
+export type RecentNote = { connection: string, table_id: number, catalog?: string, schema: string | null, table: string, id: string, text: string, author: string, at: string, };
+
 export type Relabeled = { value: string, group?: string, from: string, to: string | null, };
 
 /**
@@ -1218,6 +1220,7 @@ export type Operations = {
   default_connection_options: { args: Record<string, never>; result: ConnectionOptions };
   delete_conversations: { args: { ids: Array<number> }; result: null };
   describe_table: { args: { connection: string; table: TableRef; description?: string | null }; result: null };
+  describe_with_note: { args: { id: string; column?: string | null; text?: string | null }; result: null };
   doctor: { args: Record<string, never>; result: Array<Diagnosis> };
   edit_candidate: { args: { id: number; entry: GlossaryEntry }; result: null };
   edit_column: { args: { connection: string; table: TableRef; column: string; edit: ColumnEdit }; result: EditOutcome };
@@ -1260,6 +1263,7 @@ export type Operations = {
   ranked_changes: { args: { connection: string }; result: Array<RankedChange> };
   readers: { args: { id: number }; result: Array<string> };
   rebuild_summary: { args: { connection: string }; result: Summary };
+  recent_notes: { args: Record<string, never>; result: Array<RecentNote> };
   reject_candidates: { args: { ids: Array<number> }; result: null };
   reject_join: { args: { connection: string; ends: [JoinEnd, JoinEnd] }; result: JoinPath };
   rejected_candidates: { args: { scope: GlossaryScope }; result: Array<Candidate> };

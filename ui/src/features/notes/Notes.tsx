@@ -74,7 +74,7 @@ function Edit({ place, note, onClose }: { place: Place; note?: Note; onClose: ()
   );
 }
 
-function Remove({ place, note, onClose }: { place: Place; note: Note; onClose: () => void }) {
+export function Remove({ place, note, onClose }: { place: Place; note: Note; onClose: () => void }) {
   const isShared = useIsShared();
   const action = useAction("remove_note", { inlineError: true, onDone: onClose });
   return (

@@ -3,6 +3,7 @@ import { useOperation } from "@/api";
 import { useIsAdministrator } from "@/app/parts";
 import { navigate, useRoute } from "@/app/route";
 import { scopes } from "@/features/glossary/entry";
+import { RecentNotes } from "@/features/notes/RecentNotes";
 import { Button, Count, Loaded, Screen, showDialog, Tabs } from "@/kit";
 import { Queue } from "./Queue";
 import { RejectedDialog } from "./RejectedDialog";
@@ -22,6 +23,8 @@ export default function ReviewScreen() {
       badge: <Count value={waiting[id]} />,
       content: <Loaded query={query}>{(candidates) => <Queue scope={id} candidates={candidates} />}</Loaded>,
     }));
+  const notes = administrator ? [{ id: "notes", title: "Recent notes", content: <RecentNotes /> }] : [];
+  const showsNotes = administrator && item === "notes";
   const rejected = (
     <Button
       icon={ListX}
@@ -31,11 +34,15 @@ export default function ReviewScreen() {
     </Button>
   );
   return (
-    <Screen title="Review" subtitle="A candidate reaches no prompt until it is approved." actions={rejected}>
+    <Screen
+      title="Review"
+      subtitle="A candidate reaches no prompt until it is approved."
+      actions={!showsNotes && rejected}
+    >
       <Tabs
         label="Review lists"
-        tabs={tabs}
-        value={scope}
+        tabs={[...tabs, ...notes]}
+        value={showsNotes ? item : scope}
         onChange={(item) => navigate({ screen: "review", item })}
       />
     </Screen>

@@ -3,13 +3,14 @@
 mod edits;
 mod erasure;
 mod joins;
+mod notes;
 mod signals;
 
 use tablekeep_domain::{ColumnEdit, Join, JoinPath, Signal, SignalKind, TableName};
 
 pub use self::edits::{EditOutcome, LiveColumn, PersonalFlag};
 pub use self::joins::{JoinEnd, JoinRow};
-use crate::TableRef;
+use crate::{RecentNote, TableRef};
 
 operations! { session;
     describe_table(connection: String, table: TableRef, description: Option<String>) -> () =
@@ -20,6 +21,9 @@ operations! { session;
         session.administrator()?.edit_column(&connection, &table, &column, |stored| *stored = edit).await;
     flag_columns(connection: String, flags: Vec<PersonalFlag>) -> EditOutcome =
         session.administrator()?.flag_columns(&connection, flags).await;
+    recent_notes() -> Vec<RecentNote> = session.administrator()?.recent_notes();
+    describe_with_note(id: String, column: Option<String>, text: Option<String>) -> () =
+        session.administrator()?.describe_with_note(&id, column.as_deref(), text.as_deref()).await;
     connection_joins(connection: String) -> Vec<JoinRow> = session.connection_joins(&connection);
     rejected_joins(connection: String) -> Vec<JoinPath> = session.rejected_joins(&connection);
     declare_join(connection: String, ends: [JoinEnd; 2]) -> Option<Join> = session.administrator()?.declare_join(&connection, ends).await;

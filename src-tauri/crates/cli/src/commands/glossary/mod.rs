@@ -4,6 +4,7 @@ mod fields;
 mod find_terms;
 mod matching;
 mod minutes;
+mod notes;
 mod review;
 mod transfer;
 mod trial;

@@ -33,6 +33,7 @@ pub(crate) enum Review {
         #[arg(required = true, value_name = "ID")]
         ids: Vec<CandidateId>,
     },
+    Notes(super::notes::Notes),
 }
 
 #[derive(Args)]
@@ -66,8 +67,10 @@ pub(crate) struct Approve {
 }
 
 impl Review {
-    pub(super) async fn run(self, Context { session, out }: &Context) -> Result<Exit> {
+    pub(super) async fn run(self, context: &Context) -> Result<Exit> {
+        let Context { session, out } = context;
         match self {
+            Self::Notes(notes) => notes.run(context).await,
             Self::List(Listing { rejected: true, which }) => {
                 let candidates = session.rejected_candidates(which.scope())?;
                 out.show(&candidates, || {
