@@ -2,10 +2,12 @@
 
 mod budget;
 mod exit;
+mod kept_index;
 mod mcp;
 mod routes;
 mod sessions;
 mod sql;
 mod support;
 mod syntax;
+mod tenants;
 mod turns;

@@ -29,6 +29,7 @@ mod report;
 mod glossary;
 mod summary;
 mod tables;
+mod tenants;
 
 mod checks;
 mod tools;

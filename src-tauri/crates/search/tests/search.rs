@@ -103,6 +103,15 @@ fn a_bridge_is_found_by_its_column_names_alone_among_tables_that_match_better() 
 }
 
 #[test]
+fn many_matches_for_one_word_leave_a_place_for_another_word() {
+    let copy = |n| table(&format!("invoices_{n}"), "amount", &[]);
+    let mut documents: Vec<_> = (0..70).map(copy).collect();
+    documents.extend((0..70).map(|n| table(&format!("t{n}"), "refund", &[])));
+    let found = names(&documents, Search::new("invoices refunds", 15));
+    assert!(found[0] == "invoices_0" && found.contains(&"t0".into()), "{found:?}");
+}
+
+#[test]
 fn a_table_that_is_named_by_a_function_word_is_found_unless_the_word_opens_the_question() {
     let documents = [table("stadium", "attendance", &[]), table("show", "attendance", &[])];
     assert_eq!(names(&documents, Search::new("Attendance of each show", 1)), ["show"]);

@@ -55,9 +55,10 @@ impl Db<'_, Organization> {
         )
     }
 
-    pub fn tables_under_row_security(&self) -> Result<Vec<TableId>> {
-        let sql = "SELECT table_id FROM cards WHERE instr(card, '\"row_security\":true') AND card ->> 'row_security'";
-        self.rows(sql, [], |row| row.get(0))
+    pub fn is_under_row_security(&self, table: TableId) -> Result<bool> {
+        let sql = "SELECT 1 FROM cards
+                   WHERE table_id = ? AND instr(card, '\"row_security\":true') AND card ->> 'row_security'";
+        Ok(self.row(sql, [table], |_| Ok(()))?.is_some())
     }
 
     pub fn view_definitions(&self, connection: ConnectionId) -> Result<Vec<(TableName, Option<String>)>> {

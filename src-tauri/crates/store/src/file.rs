@@ -53,13 +53,19 @@ impl<S: Schema> Store<S> {
 
     /// Commits all that `write` did, or none of it.
     pub fn write<T>(&self, write: impl FnOnce(&Db<'_, S>) -> Result<T>) -> Result<T> {
-        self.writer.with(|connection| {
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explain)?;
-            let result = write(&Db::new(&transaction))?;
-            transaction.commit().map_err(explain)?;
-            Ok(result)
-        })
+        self.writer.with(|connection| commit(connection, write))
+    }
+
+    /// The same, but it fails at once where it would have to wait for another thread or process.
+    pub fn write_if_free<T>(&self, write: impl FnOnce(&Db<'_, S>) -> Result<T>) -> Result<T> {
+        let mut writer = self.writer.0.try_lock().ok();
+        let Some(connection) = writer.as_mut().and_then(|writer| writer.as_mut()) else {
+            return Err(Error::new(ErrorCode::Workspace, "The workspace is busy."));
+        };
+        connection.busy_timeout(Duration::ZERO).map_err(explain)?;
+        let written = commit(connection, write);
+        connection.busy_timeout(BUSY_TIMEOUT).map_err(explain)?;
+        written
     }
 
     /// A write after which what it deleted is in no byte of the workspace.
@@ -141,9 +147,10 @@ impl<S: Schema> Store<S> {
     }
 }
 
-impl<S> Db<'_, S> {
+impl<S: Schema> Db<'_, S> {
     /// Makes this transaction an erasure, for [`Store::finish_erasing`] to complete after it commits.
     pub fn begin_erasing(&self) -> Result<()> {
+        S::ON_ERASURE.iter().try_for_each(|sql| self.execute(sql, []).map(drop))?;
         self.put_setting(SCRUB_OWED, &true)
     }
 }
@@ -164,6 +171,14 @@ impl Shared {
     fn close(&self) {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
+}
+
+fn commit<S, T>(connection: &mut Connection, write: impl FnOnce(&Db<'_, S>) -> Result<T>) -> Result<T> {
+    let transaction =
+        connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explain)?;
+    let result = write(&Db::new(&transaction))?;
+    transaction.commit().map_err(explain)?;
+    Ok(result)
 }
 
 fn private_file(path: &Path) -> Result<File> {

@@ -42,15 +42,4 @@ impl Db<'_, Organization> {
     pub fn delete_notes(&self, table: TableId) -> Result<()> {
         self.execute(&format!("DELETE FROM notes WHERE {OF_TABLE}"), [table]).map(drop)
     }
-
-    /// Differs after a change to the notes, edits or joins that sit beside a connection's cards.
-    pub fn annotations_stamp(&self, connection: ConnectionId) -> Result<String> {
-        let sql = "
-            SELECT json_array(
-                (SELECT group_concat(schema || '.' || name || ':' || text) FROM notes WHERE connection_id = ?1),
-                (SELECT group_concat(schema || '.' || name || ':' || edits) FROM edits WHERE connection_id = ?1),
-                (SELECT group_concat(table_id || ':' || target_id) FROM joins
-                 WHERE table_id IN (SELECT id FROM tables WHERE connection_id = ?1)))";
-        Ok(self.row(sql, [connection], |row| row.get(0))?.unwrap_or_default())
-    }
 }

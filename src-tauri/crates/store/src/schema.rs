@@ -5,6 +5,8 @@ pub trait Schema {
     /// In SQLite's header, to tell this file from any other database.
     const APPLICATION_ID: i32;
     const MIGRATIONS: &'static [&'static str];
+    /// Statements that drop whatever is made from the rest of the file, and so could repeat what is erased.
+    const ON_ERASURE: &'static [&'static str] = &[];
 }
 
 /// Connections, cards and the organization glossary.
@@ -32,7 +34,10 @@ impl Schema for Organization {
         include_str!("../schema/organization/joins.sql"),
         include_str!("../schema/organization/details.sql"),
         include_str!("../schema/organization/alerts.sql"),
+        include_str!("../schema/organization/search.sql"),
+        include_str!("../schema/organization/tenants.sql"),
     ];
+    const ON_ERASURE: &'static [&'static str] = crate::search::FORGET_INDEXES;
 }
 
 impl Schema for Personal {

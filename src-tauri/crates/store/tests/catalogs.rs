@@ -66,9 +66,8 @@ fn the_store_keeps_catalogs_apart() {
         let table = db.table_named(connection, &lake)?.unwrap().id;
         let note = |text: &str| Note { id: "n".into(), text: text.into(), author: "owner".into(), at };
         db.put_note(table, &note("Gross"))?;
-        let stamp = db.annotations_stamp(connection)?;
         db.put_note(table, &note("Net"))?;
-        assert_ne!(db.annotations_stamp(connection)?, stamp);
+        assert_eq!(db.tables_with_text(connection, |text| text == "Net")?, [table]);
         assert_eq!(
             [plain, hive, lake].map(|name| db.notes_named(connection, &name).unwrap().len()),
             [0, 0, 1]

@@ -98,7 +98,7 @@ function PromptDialog(props: { request: AnalysisRequest; tables: readonly TableR
         <Loaded query={prompts}>
           {(prompts) =>
             prompts.length === 0 ? (
-              <p>Nothing: this table's change needs no new description.</p>
+              <p>Nothing: this table needs no new description.</p>
             ) : (
               prompts.map(({ system, user, schema }, index) => (
                 <div key={user} className="stack">

@@ -10,6 +10,7 @@ use ts_rs::TS;
 use super::reading::Subject;
 use super::{AnalysisRequest, Selection, unverified};
 use crate::lookup::table_gone;
+use crate::tenants::Tenants;
 use crate::{Administrator, TableRef, Workspace};
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -52,7 +53,15 @@ impl Administrator {
         let tables = request.tables.pick(&connection, &stored)?;
         let model = self.model_settings()?.filter(|_| !request.without_model).map(|settings| settings.name);
         let mut tokens = Usage::default();
+        let tenants = self.organization.read(|db| Tenants::read(db, &connection, request.fresh))?;
+        let mut shapes = HashSet::new();
         for table in tables.iter().filter(|_| model.is_some()) {
+            if let Some(shape) = tenants.shape(table.id) {
+                if shapes.insert(shape) && tenants.known(self, shape, None)?.is_none() {
+                    tokens += rough_tokens(table.column_count as usize, None);
+                }
+                continue;
+            }
             let changed = if request.fresh { None } else { self.columns_to_ask_about(table)? };
             tokens += rough_tokens(table.column_count as usize, changed);
         }
@@ -74,13 +83,22 @@ impl Administrator {
         })?;
         let wanted: Vec<_> = subjects.iter().map(|subject| &subject.live).collect();
         let card_reader = self.card_reader(&connection, &listed, &wanted).await?;
-        let mut previews = Vec::new();
+        let tenants = self.organization.read(|db| Tenants::read(db, &connection, request.fresh))?;
+        let (mut previews, mut asked) = (Vec::new(), HashSet::new());
         for subject in &mut subjects {
             let card = card_reader
                 .read(&*listed.source, std::slice::from_mut(subject), request.fresh)
                 .await
                 .remove(0)?;
-            let prompts = subject.description(&card, request.fresh, &language).prompts();
+            let prompts = match tenants.request(&subject.table, &card, &language) {
+                Some(shared)
+                    if !asked.insert(shared.digest.clone()) || tenants.is_answered(self, &shared)? =>
+                {
+                    Vec::new()
+                }
+                Some(shared) => shared.description.prompts(),
+                None => subject.description(&card, request.fresh, &language).prompts(),
+            };
             previews.push(TablePrompts { name: subject.table.name.clone(), prompts });
         }
         Ok(previews)

@@ -15,6 +15,7 @@ use super::{AnalysisRequest, unverified};
 use crate::Owner;
 use crate::checks::Listed;
 use crate::model::ConfiguredModel;
+use crate::tenants::Tenants;
 
 /// How many batches are read from the source at once, however many tables are with the model.
 const READERS: usize = 3;
@@ -33,6 +34,7 @@ pub(super) struct Job {
     connection: Connection,
     listed: Listed,
     model: Option<ConfiguredModel>,
+    tenants: Tenants,
     readers: Semaphore,
 }
 
@@ -63,7 +65,8 @@ impl Job {
             model.client.halt_when(Arc::new(move || is_halted(&owner, run)));
         }
         let readers = Semaphore::new(READERS);
-        let job = Arc::new(Self { owner, run, request, connection, listed, model, readers });
+        let tenants = owner.organization.read(|db| Tenants::read(db, &connection, request.fresh))?;
+        let job = Arc::new(Self { owner, run, request, connection, listed, model, tenants, readers });
         // What a view may keep, and show to a model, depends on the cards of its tables.
         for planned in [tables, views].into_iter().filter(|planned| !planned.is_empty()) {
             job.run_stage(planned).await?;
@@ -98,7 +101,7 @@ impl Job {
             let mut subjects = self.claim(batch)?;
             let mut cards = self.read(&stage.card_reader, &mut subjects).await?;
             let mut usage = Usage::default();
-            for (subject, card) in subjects.iter().zip(&mut cards) {
+            for (subject, card) in subjects.iter_mut().zip(&mut cards) {
                 usage += self.describe(subject, card).await;
                 card.iter_mut().for_each(|card| subject.forget_withheld(card));
             }
@@ -214,7 +217,7 @@ impl Job {
         Ok(())
     }
 
-    async fn describe(&self, subject: &Subject, result: &mut Result<Card>) -> Usage {
+    async fn describe(&self, subject: &mut Subject, result: &mut Result<Card>) -> Usage {
         let Ok(card) = result else { return Usage::default() };
         let Some(model) = &self.model else {
             subject.keep_meanings(card, self.request.fresh);
@@ -224,8 +227,14 @@ impl Job {
             *result = Err(Error::new(ErrorCode::Cancelled, "The analysis was cancelled."));
             return Usage::default();
         }
-        let description = subject.description(card, self.request.fresh, &model.settings.language);
-        let (usage, described) = description.run(&*model.client, card).await;
+        let (client, language) = (&*model.client, &model.settings.language);
+        let (usage, described) = match self.tenants.request(&subject.table, card, language) {
+            Some(request) => {
+                let (usage, answer) = self.tenants.describe(&self.owner, client, request, card).await;
+                (usage, answer.map(|answer| subject.shared = Some(answer)))
+            }
+            None => subject.description(card, self.request.fresh, language).run(client, card).await,
+        };
         if let Err(error) = described {
             *result = Err(error);
         }

@@ -13,6 +13,7 @@ use super::first_reading::read_first;
 use crate::Workspace;
 use crate::checks::Listed;
 use crate::tables::{Learned, Seen};
+use crate::tenants::SharedAnswer;
 use crate::views::Views;
 
 /// A table about to be read.
@@ -21,6 +22,8 @@ pub(super) struct Subject {
     pub(super) live: ListedTable,
     pub(super) definition: Option<String>,
     pub(super) edits: Edits,
+    /// Set once it has taken the description of its fellow tenants.
+    pub(super) shared: Option<SharedAnswer>,
     previous: Option<Card>,
     pub(super) has_habits: bool,
     pub(super) first_reading: Option<(Learned, Seen)>,
@@ -35,7 +38,16 @@ impl Subject {
             &live.outline(),
         );
         let has_habits = db.habits::<serde::de::IgnoredAny>(table.id)?.is_some();
-        Ok(Self { table, live, definition: None, edits, previous, has_habits, first_reading: None })
+        Ok(Self {
+            table,
+            live,
+            definition: None,
+            shared: None,
+            edits,
+            previous,
+            has_habits,
+            first_reading: None,
+        })
     }
 
     /// The old card and how the new one differs from it, unless the table starts afresh.

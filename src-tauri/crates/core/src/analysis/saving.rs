@@ -36,6 +36,7 @@ impl Workspace {
                 if card.kind.is_view() {
                     db.put_view_definition(id, subject.definition.as_deref())?;
                 }
+                subject.shared.iter().try_for_each(|answer| answer.save(db, id))?;
                 db.count_analysis(connection)?;
                 after.analyzed_at = Some(self.now());
                 after.card_version += 1;

@@ -1,14 +1,14 @@
 //! What a role may get of the tables that it can use. The tools and publications both read cards through this.
 
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use tablekeep_domain::{Card, Edits, Join, Note, Result, Role, TableId, TableRecord};
+use tablekeep_domain::{Card, Edits, Join, Note, Result, Role, TableId, TableName, TableRecord};
 use tablekeep_store::{Db, Organization};
 
 use super::Reach;
-use super::names::OutsideNames;
+use super::names::{OutsideNames, mention_test};
 use super::readable_card;
 
 type Tx<'a> = Db<'a, Organization>;
@@ -16,8 +16,9 @@ type Tx<'a> = Db<'a, Organization>;
 /// A role as of one revision of the store.
 pub(crate) struct Audience {
     pub(crate) role: Role,
+    boundary: OnceLock<[Vec<TableName>; 2]>,
     names: OnceLock<OutsideNames>,
-    secured: OnceLock<HashSet<TableId>>,
+    secured: Mutex<HashMap<TableId, bool>>,
 }
 
 /// A card, and what sits beside it, as one session gets them.
@@ -54,11 +55,12 @@ pub(super) fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> R
 
 impl Audience {
     pub(crate) fn new(role: Role) -> Self {
-        Self { role, names: OnceLock::new(), secured: OnceLock::new() }
+        Self { role, boundary: OnceLock::new(), names: OnceLock::new(), secured: Mutex::default() }
     }
 
-    fn names(&self, db: &Tx<'_>) -> Result<&OutsideNames> {
-        once(&self.names, || {
+    /// The tables of every connection that are inside the role, and those that are outside it.
+    pub(crate) fn boundary(&self, db: &Tx<'_>) -> Result<&[Vec<TableName>; 2]> {
+        once(&self.boundary, || {
             let (mut inside, mut outside) = (Vec::new(), Vec::new());
             for connection in db.connections()? {
                 for TableRecord { name, .. } in db.tables(connection.id)? {
@@ -67,14 +69,22 @@ impl Audience {
                     if allowed { inside.push(name) } else { outside.push(name) }
                 }
             }
-            OutsideNames::new(&inside, &outside)
+            Ok([inside, outside])
+        })
+    }
+
+    fn names(&self, db: &Tx<'_>) -> Result<&OutsideNames> {
+        once(&self.names, || {
+            self.boundary(db).and_then(|[inside, outside]| OutsideNames::new(inside, outside))
         })
     }
 
     /// Values were read with the administrator's account, which may see rows that the role's people do not.
     pub(crate) fn gets_no_values_of(&self, db: &Tx<'_>, table: TableId) -> Result<bool> {
-        Ok(once(&self.secured, || Ok(db.tables_under_row_security()?.into_iter().collect()))?
-            .contains(&table))
+        Ok(match self.secured.lock().unwrap_or_else(PoisonError::into_inner).entry(table) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(unknown) => *unknown.insert(db.is_under_row_security(table)?),
+        })
     }
 
     pub(crate) fn withhold_values(&self, card: &mut Card) {
@@ -84,14 +94,13 @@ impl Audience {
             card.withdraw_samples();
         }
     }
-
-    /// Differs when the same cards would be shown otherwise.
-    pub(crate) fn stamp(&self, db: &Tx<'_>) -> Result<(bool, u64)> {
-        Ok((self.role.sample_rows, self.names(db)?.digest))
-    }
 }
 
 impl Reach {
+    pub(crate) fn place(&self, id: TableId) -> Option<usize> {
+        self.places.get(&id).copied()
+    }
+
     /// Whether the table itself is within reach is the caller's concern.
     pub(crate) fn show(
         &self,
@@ -110,6 +119,15 @@ impl Reach {
         }
         shown.joins.retain(|(target, _)| self.table(*target).is_some());
         Ok(Some(shown))
+    }
+
+    /// Every table whose prose could lose one of these names, and some others.
+    pub(crate) fn tables_mentioning<'a>(
+        &self,
+        db: &Tx<'_>,
+        names: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<TableId>> {
+        db.tables_with_text(self.connection.id, mention_test(names)?)
     }
 
     /// Labels and groups are a code table's values, so a role gets them only where it gets that table's own.

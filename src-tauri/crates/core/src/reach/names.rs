@@ -1,7 +1,6 @@
 //! Comments, meanings and notes are prose, and prose can name a table that a role must not hear of.
 
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use tablekeep_domain::{Error, Result, TableName, is_mention};
@@ -14,7 +13,6 @@ pub(super) struct OutsideNames {
     finder: AhoCorasick,
     /// The finder's first patterns are the role's own names, so that none is cut up for a shorter one in it.
     inside: usize,
-    pub digest: u64,
 }
 
 impl OutsideNames {
@@ -28,9 +26,7 @@ impl OutsideNames {
             .match_kind(MatchKind::LeftmostLongest)
             .build(inside.iter().chain(outside.difference(&inside)))
             .map_err(Error::internal)?;
-        let mut digest = DefaultHasher::new();
-        (&inside, &outside).hash(&mut digest);
-        Ok(Self { finder, inside: inside.len(), digest: digest.finish() })
+        Ok(Self { finder, inside: inside.len() })
     }
 
     /// A name that is also one of `columns` gives nothing away, and stays.
@@ -61,8 +57,21 @@ impl OutsideNames {
     }
 }
 
+/// Passes every text, plain or inside JSON, from which one of these names could be redacted, and some others.
+pub(super) fn mention_test<'a>(names: impl Iterator<Item = &'a str>) -> Result<impl Fn(&str) -> bool> {
+    let spellings = names.map(lowered).flat_map(|name| {
+        let quoted = serde_json::Value::from(name.as_str()).to_string();
+        [quoted[1..quoted.len() - 1].to_owned(), name]
+    });
+    let finder = AhoCorasick::new(spellings.collect::<BTreeSet<_>>()).map_err(Error::internal)?;
+    Ok(move |text: &str| finder.is_match(&lowered(text)))
+}
+
 /// Leaves every character at its byte offset.
 fn lowered(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     text.chars()
         .map(|c| c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c))
         .collect()

@@ -15,30 +15,45 @@ fn quoted(text: &str, most: usize) -> String {
     Value::from(one_line(text, most)).to_string()
 }
 
-fn notes<'a>(comment: &'a Option<String>, description: &'a Option<String>) -> impl Iterator<Item = String> {
-    [("comment", comment), ("owner says", description)]
-        .into_iter()
-        .filter_map(|(source, text)| Some(format!("{source} {}", quoted(text.as_ref()?, LONGEST_NOTE))))
+fn note(source: &str, text: &Option<String>) -> Option<String> {
+    text.as_ref().map(|text| format!("{source} {}", quoted(text, LONGEST_NOTE)))
+}
+
+/// Without the schema that a type of the database's own is in.
+pub fn unqualified_type(data_type: &str) -> &str {
+    let name = data_type.split('(').next().unwrap_or_default();
+    &data_type[name.rfind('.').map_or(0, |dot| dot + 1)..]
+}
+
+pub fn title(name: &str, card: &Card) -> String {
+    format!("{} {}", if card.kind.is_view() { "View" } else { "Table" }, one_line(name, LONGEST_NOTE))
 }
 
 pub fn table_line(name: &TableName, card: &Card, edits: &Edits) -> String {
-    let kind = if card.kind.is_view() { "View" } else { "Table" };
-    let mut facts = vec![format!("{kind} {}", one_line(&name.to_string(), LONGEST_NOTE))];
+    let mut facts = vec![title(&name.to_string(), card)];
     facts.extend(card.rows.map(|rows| format!("{} rows", rows.count)));
     facts.extend(card.code_table.as_ref().map(|_| "lists codes and their labels".into()));
-    facts.extend(notes(&card.comment, &edits.description));
+    facts.extend(note("comment", &card.comment));
+    facts.extend(note("owner says", &edits.description));
     facts.join("; ")
 }
 
-pub fn column_line(key: &str, column: &CardColumn, card: &Card, edit: &ColumnEdit) -> String {
-    let mut facts = vec![format!("\"{key}\" {}", one_line(&column.data_type, 60))];
+/// What the catalog says of a column.
+pub fn declared(key: &str, column: &CardColumn, data_type: &str, card: &Card) -> Vec<String> {
+    let mut facts = vec![format!("\"{key}\" {}", one_line(data_type, 60))];
     if card.primary_key.contains(&column.name) {
         facts.push("primary key".into());
     }
     if card.foreign_keys.iter().any(|foreign| foreign.columns.contains(&column.name)) {
         facts.push("foreign key".into());
     }
-    facts.extend(notes(&column.comment, &edit.description));
+    facts.extend(note("comment", &column.comment));
+    facts
+}
+
+pub fn column_line(key: &str, column: &CardColumn, card: &Card, edit: &ColumnEdit) -> String {
+    let mut facts = declared(key, column, &column.data_type, card);
+    facts.extend(note("owner says", &edit.description));
     facts.extend(column.shape.clone());
     let null_share = column.null_share.filter(|share| *share >= 0.01);
     facts.extend(null_share.map(|share| format!("{:.0}% null", share * 100.0)));

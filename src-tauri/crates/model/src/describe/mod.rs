@@ -5,8 +5,10 @@ mod part;
 
 use std::collections::HashMap;
 
-use tablekeep_domain::{Card, Change, Edits, Result, TableName, listed};
+use serde::{Deserialize, Serialize};
+use tablekeep_domain::{Card, CardColumn, Change, Edits, Result, TableName, listed};
 
+pub use self::facts::unqualified_type;
 use self::part::{Part, Question, expected_output};
 use crate::prompt::{batches, one_line};
 use crate::{Model, PromptPreview, Usage, ask_structured};
@@ -21,14 +23,23 @@ pub struct Description {
     kept: Meanings,
 }
 
-#[derive(Clone, Default)]
-struct Meanings {
+/// What a model said of a table and its columns.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Meanings {
     table: Option<String>,
     search_words: Vec<String>,
     columns: HashMap<String, String>,
 }
 
 impl Meanings {
+    pub fn write_on(&self, card: &mut Card) {
+        card.meaning.clone_from(&self.table);
+        card.search_words.clone_from(&self.search_words);
+        for column in &mut card.columns {
+            column.meaning = self.columns.get(&column.name).cloned();
+        }
+    }
+
     fn still_true(old: &Card, changes: &[Change], new: &Card) -> Self {
         if old.meaning.is_none() {
             return Self::default();
@@ -58,24 +69,54 @@ impl Description {
         language: &str,
     ) -> Self {
         let kept = earlier.map(|(old, changes)| Meanings::still_true(old, changes, card)).unwrap_or_default();
-        let unknown = (1..).zip(&card.columns).filter(|(_, column)| !kept.columns.contains_key(&column.name));
+        let line = |key: &str, column: &CardColumn| {
+            facts::column_line(key, column, card, edits.column(&column.name))
+        };
+        Self::asking(
+            &facts::table_line(name, card, edits),
+            card.columns.iter().collect(),
+            line,
+            kept,
+            language,
+        )
+    }
+
+    /// Tells the model nothing that is of one schema or of its rows, so that the answer holds for every schema
+    /// with such a table. Its prompts are the same for them all, in whatever order each has its columns.
+    pub fn of_structure(table: &str, card: &Card, language: &str) -> Self {
+        let mut columns: Vec<_> = card.columns.iter().collect();
+        columns.sort_unstable_by_key(|column| &column.name);
+        let line = |key: &str, column: &CardColumn| {
+            facts::declared(key, column, unqualified_type(&column.data_type), card).join("; ")
+        };
+        Self::asking(&facts::title(table, card), columns, line, Meanings::default(), language)
+    }
+
+    fn asking(
+        title: &str,
+        columns: Vec<&CardColumn>,
+        line: impl Fn(&str, &CardColumn) -> String,
+        kept: Meanings,
+        language: &str,
+    ) -> Self {
+        let unknown = (1..).zip(&columns).filter(|(_, column)| !kept.columns.contains_key(&column.name));
         let questions = unknown.map(|(position, column)| {
             let key = part::key(&column.name, position);
-            let facts = facts::column_line(&key, column, card, edits.column(&column.name));
+            let facts = line(&key, column);
             Question { column: column.name.clone(), key, facts }
         });
         let mut groups =
             batches(questions.collect(), MOST_COLUMNS_PER_PART, MOST_TOKENS_PER_PART, |question| {
                 &question.facts
             });
-        if groups.is_empty() && kept.table.is_none() && !card.columns.is_empty() {
+        if groups.is_empty() && kept.table.is_none() && !columns.is_empty() {
             groups.push(Vec::new());
         }
         let parts = groups.into_iter().enumerate().map(|(index, questions)| {
             let whole = index == 0 && kept.table.is_none();
-            let mut heading = facts::table_line(name, card, edits);
+            let mut heading = title.to_owned();
             heading.extend(kept.table.iter().map(|meaning| format!("\n{}", one_line(meaning, 140))));
-            let others: Vec<String> = (card.columns.iter())
+            let others: Vec<String> = (columns.iter())
                 .filter(|column| questions.iter().all(|question| question.column != column.name))
                 .map(|column| one_line(&column.name, 64))
                 .collect();
@@ -97,6 +138,11 @@ impl Description {
 
     /// Fills in the card's meanings, or leaves it untouched. Tokens are counted either way.
     pub async fn run(&self, model: &dyn Model, card: &mut Card) -> (Usage, Result<()>) {
+        let (usage, meanings) = self.ask(model).await;
+        (usage, meanings.map(|meanings| meanings.write_on(card)))
+    }
+
+    pub async fn ask(&self, model: &dyn Model) -> (Usage, Result<Meanings>) {
         let mut meanings = self.kept.clone();
         let mut usage = Usage::default();
         for part in &self.parts {
@@ -106,12 +152,7 @@ impl Description {
                 return (usage, Err(error));
             }
         }
-        card.meaning = meanings.table;
-        card.search_words = meanings.search_words;
-        for column in &mut card.columns {
-            column.meaning = meanings.columns.remove(&column.name);
-        }
-        (usage, Ok(()))
+        (usage, Ok(meanings))
     }
 }
 

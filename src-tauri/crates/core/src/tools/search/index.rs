@@ -1,20 +1,24 @@
-//! The search index of one connection and role. It is in memory only, and is rebuilt only when its text changes.
+//! The search index of one connection and role. It is kept in the store between runs, and only the tables that
+//! changed are read again.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use tablekeep_domain::{Result, TableId, UsableTable, copy_labels};
-use tablekeep_search::{Column, Document, Index, Search};
-use tablekeep_store::{Db, Organization};
+use serde::{Deserialize, Serialize};
+use tablekeep_domain::{Error, Result, UsableTable};
+use tablekeep_search::{Index, Revision, Search};
+use tablekeep_store::{Db, IndexKey};
 
-use super::{Hit, schema_name};
+use super::Hit;
+use super::documents::Documents;
+use super::stamps::{Earlier, Stamps};
 use crate::Session;
-use crate::linked_terms::LinkedTerms;
-use crate::reach::{CodeTables, Reach, Shown};
-use crate::tools::Stamp;
+use crate::reach::Reach;
 
 /// Other calls get the store between batches.
 const CARDS_PER_READ: usize = 100;
+/// The index of fewer is built in less time than it takes to store it.
+const FEWEST_TABLES_KEPT: usize = 100;
 
 /// By connection and role. Each has a lock of its own, so that building one holds up no other.
 #[derive(Default)]
@@ -25,16 +29,12 @@ type Key = (String, Option<String>);
 /// An index, and the last reach that it was found to fit.
 type Slot = Mutex<Option<(Weak<Reach>, Arc<TableIndex>)>>;
 
+/// Its documents are the tables of a reach, in their order.
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct TableIndex {
+    stamps: Stamps,
     index: Index,
-    /// By document.
-    tables: Vec<(TableId, Stamp)>,
-    documents: HashMap<TableId, usize>,
-    beside_cards: BesideCards,
 }
-
-/// The stamps of notes, edits and joins, of the glossary, and of what the role is not shown.
-type BesideCards = (String, Option<i64>, Option<(bool, u64)>);
 
 impl Session {
     pub(super) fn search_index(&self, reach: &Arc<Reach>) -> Result<Arc<TableIndex>> {
@@ -52,50 +52,76 @@ impl Session {
         if let Some((_, index)) = slot.as_ref().filter(|(fitted, _)| fitted.as_ptr() == Arc::as_ptr(reach)) {
             return Ok(index.clone());
         }
-        let beside_cards = self.organization.read(|db| {
-            let withheld = reach.audience.as_ref().map(|audience| audience.stamp(db)).transpose()?;
-            Ok((db.annotations_stamp(reach.connection.id)?, db.glossary_version()?, withheld))
-        })?;
-        let index = match slot
-            .take()
-            .filter(|(_, index)| index.beside_cards == beside_cards && index.covers(reach))
-        {
+        let format = format!("{} {}", env!("CARGO_PKG_VERSION"), Index::FORMAT);
+        let key = IndexKey { connection: reach.connection.id, role: self.role_name(), format: &format };
+        let earlier = match slot.take() {
             Some((_, index)) => index,
-            None => Arc::new(self.build_index(reach, beside_cards)?),
+            None => {
+                // One that cannot be read is as good as none.
+                let kept = self.organization.read(|db| db.search_index(key)).unwrap_or_default();
+                Arc::new(kept.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default())
+            }
+        };
+        let last_erasure = self.last_erasure_before(reach)?;
+        let index = match self.revised(&earlier, reach)? {
+            Some(revised) => {
+                if reach.tables.len() >= FEWEST_TABLES_KEPT
+                    && let Some(last_erasure) = last_erasure
+                    && let Err(error) = self.keep(key, last_erasure, &revised)
+                {
+                    tracing::debug!(%error, "the search index was not stored");
+                }
+                Arc::new(revised)
+            }
+            None => earlier,
         };
         *slot = Some((Arc::downgrade(reach), index.clone()));
         Ok(index)
     }
 
-    fn build_index(&self, reach: &Reach, beside_cards: BesideCards) -> Result<TableIndex> {
-        let mut builder = Builder {
-            reach,
-            terms: self.organization.read(|db| LinkedTerms::of_connection(db, &reach.connection.name))?,
-            documents: reach.tables.iter().enumerate().map(|(place, table)| (table.id, place)).collect(),
-            code_tables: CodeTables::default(),
-        };
-        let mut documents = Vec::with_capacity(reach.tables.len());
-        for batch in reach.tables.chunks(CARDS_PER_READ) {
-            let read = |db: &Db<'_, _>| batch.iter().map(|table| builder.document(db, table)).collect();
-            documents.extend::<Vec<_>>(self.organization.read(read)?);
+    /// `None` if the store was written to since the reach was read, which may then hold something erased.
+    fn last_erasure_before(&self, reach: &Arc<Reach>) -> Result<Option<i64>> {
+        let last = self.organization.read(|db| db.last_erasure())?;
+        let is_current = Arc::ptr_eq(&self.reach(&reach.connection.name)?, reach);
+        Ok(last.filter(|_| is_current))
+    }
+
+    /// `None` if `earlier` is current.
+    fn revised(&self, earlier: &TableIndex, reach: &Reach) -> Result<Option<TableIndex>> {
+        let outdated = self.organization.read(|db| {
+            let stamps = Stamps::read(db, reach, &earlier.stamps)?;
+            if stamps == earlier.stamps {
+                return Ok(None);
+            }
+            let places = stamps.compare(db, reach, &earlier.stamps)?;
+            Ok(Some((stamps, places, Documents::new(db, reach)?)))
+        })?;
+        let Some((mut stamps, places, mut documents)) = outdated else { return Ok(None) };
+        let mut revisions = Vec::with_capacity(places.len());
+        for (tables, places) in reach.tables.chunks(CARDS_PER_READ).zip(places.chunks(CARDS_PER_READ)) {
+            let read = |db: &Db<'_, _>| {
+                let revision = |(table, was): (&UsableTable, &Option<Earlier>)| match *was {
+                    Some(Earlier { place, is_current: true }) => Ok(Revision::Same(place)),
+                    Some(Earlier { place, .. }) => Ok(Revision::Changed(place, documents.read(db, table)?)),
+                    None => documents.read(db, table).map(Revision::New),
+                };
+                tables.iter().zip(places).map(revision).collect()
+            };
+            revisions.extend::<Vec<_>>(self.organization.read(read)?);
         }
-        Ok(TableIndex {
-            index: Index::build(documents),
-            tables: reach.tables.iter().map(|table| (table.id, Stamp::of(table))).collect(),
-            documents: builder.documents,
-            beside_cards,
-        })
+        let later = self.organization.read(|db| Stamps::read(db, reach, &stamps))?;
+        stamps.doubt_changes(&later);
+        Ok(Some(TableIndex { stamps, index: earlier.index.revised(revisions) }))
+    }
+
+    /// A search is answered whether or not this succeeds, and never waits for another writer.
+    fn keep(&self, key: IndexKey<'_>, last_erasure: i64, index: &TableIndex) -> Result<()> {
+        let bytes = postcard::to_allocvec(index).map_err(Error::internal)?;
+        self.organization.write_if_free(|db| db.keep_search_index(key, last_erasure, &bytes))
     }
 }
 
 impl TableIndex {
-    fn covers(&self, reach: &Reach) -> bool {
-        let is_current = |table: &UsableTable| {
-            self.documents.get(&table.id).is_some_and(|&document| self.tables[document].1 == Stamp::of(table))
-        };
-        reach.tables.iter().all(is_current) && reach.tables.len() == self.tables.len()
-    }
-
     pub(super) fn search<'a>(
         &self,
         reach: &'a Reach,
@@ -103,63 +129,11 @@ impl TableIndex {
         linked: impl Iterator<Item = &'a UsableTable>,
         limit: usize,
     ) -> Vec<Hit<'a>> {
-        let linked: Vec<usize> = linked.filter_map(|table| self.documents.get(&table.id).copied()).collect();
-        let table = |document: usize| reach.table(self.tables[document].0);
-        let found = self.index.search(Search { question, limit, linked: &linked });
+        let linked: Vec<usize> = linked.filter_map(|table| reach.place(table.id)).collect();
         let hit = |document: usize| {
             let others = self.index.family(document).iter().filter(|other| **other != document);
-            Some(Hit { table: table(document)?, alike: others.filter_map(|other| table(*other)).collect() })
+            Hit { table: &reach.tables[document], alike: others.map(|other| &reach.tables[*other]).collect() }
         };
-        found.into_iter().filter_map(hit).collect()
+        self.index.search(Search { question, limit, linked: &linked }).into_iter().map(hit).collect()
     }
-}
-
-struct Builder<'a> {
-    reach: &'a Reach,
-    terms: LinkedTerms,
-    documents: HashMap<TableId, usize>,
-    code_tables: CodeTables,
-}
-
-impl Builder<'_> {
-    fn document(&mut self, db: &Db<'_, Organization>, table: &UsableTable) -> Result<Document> {
-        let named = Document {
-            schema: schema_name(&table.name),
-            name: table.name.table.clone(),
-            ..Document::default()
-        };
-        let Some(shown) = self.reach.show(db, table, &mut self.code_tables)? else { return Ok(named) };
-        let Shown { mut card, edits, notes, joins } = shown;
-        for (target, join) in joins.iter().filter(|(_, join)| join.labels.is_some()) {
-            if let Some(code_table) = self.code_tables.card(db, self.reach, *target)? {
-                copy_labels(code_table, join, &mut card);
-            }
-        }
-        let sets = card.columns.iter().filter_map(|column| column.values.codes.as_ref());
-        let codes = sets.flat_map(|set| &set.values).flat_map(|code| code.label.iter().chain([&code.value]));
-        let present =
-            card.columns.iter().filter(|column| table.removed_columns().all(|gone| gone != column.name));
-        let columns = present.map(|column| Column {
-            name: column.name.clone(),
-            description: described(&edits.column(&column.name).description, &column.meaning, &column.comment),
-        });
-        Ok(Document {
-            description: described(&edits.description, &card.meaning, &card.comment),
-            columns: columns.collect(),
-            search_words: card.search_words,
-            notes: notes.into_iter().map(|note| note.text).collect(),
-            terms: self.terms.terms(&table.name),
-            codes: codes.cloned().collect(),
-            joins: joins.iter().map(|(target, _)| self.documents[target]).collect(),
-            ..named
-        })
-    }
-}
-
-fn described(edit: &Option<String>, meaning: &Option<String>, comment: &Option<String>) -> String {
-    format!(
-        "{} {}",
-        edit.as_ref().or(meaning.as_ref()).map_or("", String::as_str),
-        comment.as_deref().unwrap_or_default()
-    )
 }

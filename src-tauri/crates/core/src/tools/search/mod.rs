@@ -1,6 +1,8 @@
 //! Ranking the usable tables for a question, with no model call.
 
+mod documents;
 mod index;
+mod stamps;
 
 use std::fmt;
 use std::sync::Arc;
