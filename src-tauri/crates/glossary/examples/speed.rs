@@ -40,7 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("import {name}: {:.1?}", best_of_seven(|| import_file(&path, &ImportOptions::default())));
     }
     println!("build: {:.1?}", best_of_seven(|| Glossaries::new(entries.clone(), Vec::new())));
-    let glossaries = Glossaries::new(entries, Vec::new())?;
+    let glossaries = Glossaries::new(entries, Vec::new());
     for (language, template) in [
         ("english", "What was the # by region last quarter, compared with @?"),
         ("korean", "지난 분기 지역별 # 합계를 @ 값과 비교해 주세요"),

@@ -6,6 +6,9 @@ use unicode_normalization::char::{compose, decompose_compatible, is_combining_ma
 
 /// Two spellings are the same to the matcher exactly when their keys are equal.
 pub fn spelling_key(spelling: &str) -> String {
+    if spelling.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return spelling.to_ascii_lowercase();
+    }
     Folded::new(spelling).text
 }
 

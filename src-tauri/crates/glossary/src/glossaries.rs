@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use serde::Serialize;
-use tablekeep_domain::Result;
 use ts_rs::TS;
 
 use crate::matcher::Matcher;
@@ -52,11 +51,11 @@ fn spellings(entries: &[(GlossaryScope, Entry)]) -> impl Iterator<Item = (&Strin
 }
 
 impl Glossaries {
-    pub fn new(organization: Vec<Entry>, personal: Vec<Entry>) -> Result<Self> {
+    pub fn new(organization: Vec<Entry>, personal: Vec<Entry>) -> Self {
         let entries: Vec<_> = (organization.into_iter().map(|entry| (GlossaryScope::Organization, entry)))
             .chain(personal.into_iter().map(|entry| (GlossaryScope::Personal, entry)))
             .collect();
-        Ok(Self { matcher: Matcher::new(spellings(&entries))?, phrases: OnceLock::new(), entries })
+        Self { matcher: Matcher::new(spellings(&entries)), phrases: OnceLock::new(), entries }
     }
 
     /// Every mention, repeats included, from left to right.

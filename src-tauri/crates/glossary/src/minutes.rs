@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
-use tablekeep_domain::Result;
 use ts_rs::TS;
 
 use crate::matcher::Matcher;
@@ -33,11 +32,7 @@ pub struct MinutesContext {
 }
 
 /// On the same spelling the personal entry wins.
-pub fn minutes_context(
-    organization: &[Entry],
-    personal: &[Entry],
-    transcript: &str,
-) -> Result<MinutesContext> {
+pub fn minutes_context(organization: &[Entry], personal: &[Entry], transcript: &str) -> MinutesContext {
     let own: HashMap<_, _> =
         personal.iter().flat_map(Entry::spellings).map(|name| (spelling_key(name), name)).collect();
     let is_free = |name: &String| !own.contains_key(&spelling_key(name));
@@ -56,7 +51,7 @@ pub fn minutes_context(
     let misheard =
         entries().flat_map(|entry| entry.misheard.iter().map(|heard| (heard, Some((heard, &entry.term)))));
     let mut seen = HashSet::new();
-    let hints = Matcher::new(correct.chain(misheard))?
+    let hints = Matcher::new(correct.chain(misheard))
         .find(transcript)
         .filter_map(|(_, hint)| hint.filter(|hint| seen.insert(*hint)))
         .map(|(heard, term)| Hint {
@@ -64,7 +59,7 @@ pub fn minutes_context(
             term: own.get(&spelling_key(term)).map_or(term, |own| *own).clone(),
         })
         .collect();
-    Ok(MinutesContext { system, hints })
+    MinutesContext { system, hints }
 }
 
 impl MinutesContext {

@@ -14,19 +14,18 @@ const LARGEST_TELLING_SCHEMA: usize = 60;
 pub(crate) struct Matches {
     clues: usize,
     worth: Vec<f32>,
+    /// By clue, the most that any table is worth.
+    pub strongest: Vec<f32>,
 }
 
 impl Matches {
     pub fn new(tables: usize, clues: usize) -> Self {
-        Self { clues, worth: vec![0.0; tables * clues] }
+        Self { clues, worth: vec![0.0; tables * clues], strongest: vec![f32::MIN_POSITIVE; clues] }
     }
 
     pub fn set(&mut self, table: usize, clue: usize, worth: f32) {
         self.worth[table * self.clues + clue] = worth;
-    }
-
-    pub fn clues(&self) -> usize {
-        self.clues
+        self.strongest[clue] = self.strongest[clue].max(worth);
     }
 
     pub fn of(&self, table: usize) -> &[f32] {

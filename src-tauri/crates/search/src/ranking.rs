@@ -51,7 +51,9 @@ impl Index {
         let question = normalized(question);
         let linked: Vec<_> =
             linked.iter().copied().filter(|document| *document < self.tables.len()).collect();
-        let mut evidence: Vec<_> = self.clues(&question).iter().map(|clue| self.evidence(clue)).collect();
+        let mut places = vec![0; self.tables.len()];
+        let mut evidence: Vec<_> =
+            self.clues(&question).iter().map(|clue| self.evidence(clue, &mut places)).collect();
         let shown = self.shown(&question, &linked, || self.fit_of_schemas(&evidence));
         evidence.iter_mut().for_each(|evidence| evidence.matches.retain(|found| shown[found.document]));
         let tables = shown.iter().filter(|shown| **shown).count();
@@ -92,19 +94,22 @@ impl Index {
         named.map(|(document, _)| document).collect()
     }
 
-    fn evidence(&self, clue: &Clue) -> Evidence {
-        let mut matches = vec![Match::default(); self.tables.len()];
+    /// `places` is scratch space: by document, where its match was last put.
+    fn evidence(&self, clue: &Clue, places: &mut [usize]) -> Evidence {
+        let mut matches: Vec<Match> = Vec::new();
         for (term, sureness) in &clue.terms {
             for posting in &self.postings[*term as usize] {
                 let (document, weight) = (posting.document as usize, f32::from(posting.weight) / 100.0);
-                let found = &mut matches[document];
+                if matches.get(places[document]).is_none_or(|found| found.document != document) {
+                    places[document] = matches.len();
+                    matches.push(Match { document, ..Match::default() });
+                }
+                let found = &mut matches[places[document]];
                 let place = if weight == NAME { &mut found.in_name } else { &mut found.elsewhere };
                 *place = place.max(weight * sureness);
-                (found.document, found.sureness) = (document, found.sureness.max(*sureness));
+                found.sureness = found.sureness.max(*sureness);
             }
         }
-        matches.retain(|found| found.sureness > 0.0);
-        matches.shrink_to_fit();
         Evidence { weight: clue.weight, matches }
     }
 

@@ -18,10 +18,7 @@ pub(crate) fn varied(
 ) -> Vec<usize> {
     let mut ranked = best(scores, limit.max(CONTENDERS), among);
     let contenders = ranked.len().min(CONTENDERS);
-    let mut strongest = vec![f32::MIN_POSITIVE; matches.clues()];
-    for table in 0..scores.len() {
-        strongest.iter_mut().zip(matches.of(table)).for_each(|(most, own)| *most = most.max(*own));
-    }
+    let strongest = &matches.strongest;
     let mut unanswered = vec![1.0; strongest.len()];
     for place in 0..contenders.min(limit) {
         if place >= PLACES_BY_SCORE {
@@ -33,7 +30,7 @@ pub(crate) fn varied(
             let (next, _) = worths.min_by(|a, b| b.1.total_cmp(&a.1)).unwrap_or((place, 0.0));
             ranked[place..=next].rotate_right(1);
         }
-        for ((left, own), most) in unanswered.iter_mut().zip(matches.of(ranked[place])).zip(&strongest) {
+        for ((left, own), most) in unanswered.iter_mut().zip(matches.of(ranked[place])).zip(strongest) {
             *left *= 1.0 - ANSWERED * own / most;
         }
     }

@@ -53,12 +53,7 @@ impl Db<'_, Organization> {
     }
 
     /// Does nothing if there has been an erasure since `last_erasure`, or if the role is gone.
-    pub fn keep_search_index(
-        &self,
-        key: IndexKey<'_>,
-        last_erasure: i64,
-        bytes: &[u8],
-    ) -> Result<()> {
+    pub fn keep_search_index(&self, key: IndexKey<'_>, last_erasure: i64, bytes: &[u8]) -> Result<()> {
         let sql = "REPLACE INTO search_indexes SELECT ?1, ?2, ?3, ?4, ?5 FROM last_erasure
                    WHERE token = ?6 AND (?2 = '' OR ?2 IN (SELECT name FROM roles))";
         let (role, checksum) = (key.role.unwrap_or_default(), crc32fast::hash(bytes));

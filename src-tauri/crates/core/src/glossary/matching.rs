@@ -188,7 +188,7 @@ impl Session {
         let built = Glossaries::new(
             self.organization.read(|db| db.entries())?,
             self.personal.read(|db| db.entries())?,
-        )?;
+        );
         Ok(cache.insert((versions, Arc::new(built))).1.clone())
     }
 }

@@ -33,6 +33,6 @@ impl Owner {
 
     fn context_for(&self, transcript: &str) -> Result<MinutesContext> {
         let organization = self.organization.read(|db| db.entries())?;
-        minutes_context(&organization, &self.personal.read(|db| db.entries())?, transcript)
+        Ok(minutes_context(&organization, &self.personal.read(|db| db.entries())?, transcript))
     }
 }

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::{entry, seeded, strings};
 
 fn glossary<T: AsRef<str>>(terms: &[T]) -> Glossaries {
-    Glossaries::new(terms.iter().map(|term| entry(term.as_ref())).collect(), Vec::new()).unwrap()
+    Glossaries::new(terms.iter().map(|term| entry(term.as_ref())).collect(), Vec::new())
 }
 
 #[test]
@@ -51,8 +51,7 @@ fn a_curly_apostrophe_is_a_straight_one() {
 #[test]
 fn entries_load_once_in_order_of_mention_up_to_the_cap() {
     let net = Entry { synonyms: strings(&["NS"]), misheard: strings(&["nut"]), ..entry("net") };
-    let glossaries =
-        Glossaries::new(vec![entry("tax"), net], vec![entry("TAX"), entry("mine"), entry("x")]).unwrap();
+    let glossaries = Glossaries::new(vec![entry("tax"), net], vec![entry("TAX"), entry("mine"), entry("x")]);
     let loaded = glossaries.load("nut mine NS net tax x x", 3);
     let found: Vec<_> = loaded.entries.iter().map(|found| (found.entry.term.as_str(), found.scope)).collect();
     assert_eq!(

@@ -61,7 +61,7 @@ fn minutes_prefer_the_personal_entry_and_never_correct_a_synonym() {
         },
     ];
     let personal = [Entry { misheard: strings(&["NS", "avenue"]), ..entry("revenue") }];
-    let context = minutes_context(&organization, &personal, "NS 순배출은 avenue 순배출").unwrap();
+    let context = minutes_context(&organization, &personal, "NS 순배출은 avenue 순배출");
     let hints: Vec<_> = context.hints.iter().map(|hint| (hint.heard.as_str(), hint.term.as_str())).collect();
     assert_eq!(hints, [("순 배출", "순매출"), ("avenue", "revenue")]);
     assert!(context.system.contains("What revenue means.") && context.system.contains("What 순매출 means."));
@@ -77,7 +77,7 @@ fn a_hint_gives_the_personal_spelling_whichever_entry_has_the_misheard_form() {
         Entry { misheard: strings(&["cube flow"]), ..entry("Kubeflow") },
         Entry { synonyms: strings(&["Kubeflow"]), ..entry("pipelines") },
     ] {
-        let context = minutes_context(&organization, &[personal], "We run cube flow.").unwrap();
+        let context = minutes_context(&organization, &[personal], "We run cube flow.");
         assert_eq!(context.hints, [Hint { heard: "cube flow".into(), term: "Kubeflow".into() }]);
     }
 }

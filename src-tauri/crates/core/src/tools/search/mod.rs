@@ -133,7 +133,9 @@ fn line(hit: &Hit, mut card: Card, description: Option<String>) -> String {
     let table = hit.table;
     let mut names: Vec<String> = card.columns.iter().map(|column| column.name.clone()).collect();
     // A meaning that quotes a value goes with it, so that a hit draws on none of the table's rows.
-    names.iter().for_each(|name| card.withdraw_values(name));
+    if card.meaning.is_some() {
+        names.iter().for_each(|name| card.withdraw_values(name));
+    }
     names.retain(|name| table.removed_columns().all(|gone| gone != name));
     let about = description.or(card.meaning).or(card.comment);
     let parts = [
