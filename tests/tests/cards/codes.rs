@@ -75,7 +75,7 @@ fn an_administrator_overrides_the_code_flag() {
         let columns =
             [("status", edit(false, None)), ("qty", edit(true, None)), ("gift_yn", edit(true, Some(true)))];
         let edits =
-            Edits { description: None, columns: columns.map(|(name, edit)| (name.into(), edit)).into() };
+            Edits { columns: columns.map(|(name, edit)| (name.into(), edit)).into(), ..Edits::default() };
         let analysis = Setup { edits, ..Default::default() }.analyze(&database.url());
         assert_eq!(analysis.code_columns("orders"), ["pay_type", "qty"]);
     });

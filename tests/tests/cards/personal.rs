@@ -37,8 +37,8 @@ fn an_administrator_overrides_the_personal_flag() {
     on_every_engine(sql, |database| {
         let edit = |personal| ColumnEdit { personal: Some(personal), ..Default::default() };
         let edits = Edits {
-            description: None,
             columns: [("name".into(), edit(false)), ("motto".into(), edit(true))].into(),
+            ..Edits::default()
         };
         let analysis = Setup { edits, ..Default::default() }.analyze(&database.url());
         assert_eq!(analysis.personal_columns("agents"), ["motto"]);

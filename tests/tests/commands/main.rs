@@ -3,6 +3,7 @@
 mod background;
 mod connections;
 mod coverage;
+mod deprecation;
 mod details;
 mod drift;
 mod edits;

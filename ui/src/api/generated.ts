@@ -63,7 +63,7 @@ without_model: boolean, };
  */
 export type AppError = { code: ErrorCode, message: string, remedy: string | null, };
 
-export type AuditAction = "add" | "edit" | "delete" | "flag" | "declare" | "reject" | "withdraw" | "accept";
+export type AuditAction = "add" | "edit" | "delete" | "flag" | "declare" | "reject" | "withdraw" | "accept" | "deprecate" | "keep";
 
 export type AuditRow = { id: number, at: string, actor: string, action: AuditAction, 
 /**
@@ -378,7 +378,7 @@ export type EditOutcome = {
  */
 needs_analysis: boolean, };
 
-export type Edits = { description: string | null, columns: { [key in string]: ColumnEdit }, };
+export type Edits = { description: string | null, columns: { [key in string]: ColumnEdit }, deprecated?: boolean, use_instead?: TableName, };
 
 export type Engine = "postgres" | "mysql" | "sqlite";
 
@@ -427,7 +427,7 @@ export type Finding = { state: TableState, catalog?: string, schema: string | nu
 /**
  * Scripts rely on these names. docs/review.md explains each.
  */
-export type FindingKind = "fan_out" | "duplicate_rows" | "wrong_join" | "join_matches_little" | "join_without_condition" | "left_join_undone" | "left_join_unused" | "not_equal_on_many_side" | "zeros_dropped" | "roles_mixed" | "no_such_value" | "loose_pattern" | "empty_result" | "contradiction" | "and_or_slip" | "not_in_over_nulls" | "nulls_dropped" | "no_such_json_key" | "compared_as_text" | "last_day_lost" | "integer_division" | "time_as_number" | "nulls_first" | "period_past_data" | "bare_column" | "shared_name" | "equal_amounts_merged" | "wrong_count" | "subquery_with_several_rows" | "outer_column_in_subquery" | "extreme_of_other_rows" | "tie_cut" | "definition_not_followed" | "definition_unclear" | "table_changed" | "signal" | "server_warning" | "values_cut" | "values_masked" | "not_reviewed";
+export type FindingKind = "fan_out" | "duplicate_rows" | "wrong_join" | "join_matches_little" | "join_without_condition" | "left_join_undone" | "left_join_unused" | "not_equal_on_many_side" | "zeros_dropped" | "roles_mixed" | "no_such_value" | "loose_pattern" | "empty_result" | "contradiction" | "and_or_slip" | "not_in_over_nulls" | "nulls_dropped" | "no_such_json_key" | "compared_as_text" | "last_day_lost" | "integer_division" | "time_as_number" | "nulls_first" | "period_past_data" | "bare_column" | "shared_name" | "equal_amounts_merged" | "wrong_count" | "subquery_with_several_rows" | "outer_column_in_subquery" | "extreme_of_other_rows" | "tie_cut" | "definition_not_followed" | "definition_unclear" | "table_changed" | "signal" | "deprecated_table" | "server_warning" | "values_cut" | "values_masked" | "not_reviewed";
 
 export type FlagChange = { before: Flags, after: Flags, };
 
@@ -627,6 +627,8 @@ export type LinkState = { connection: string,
  * False while the table is unavailable, cleaned up or left out, or its connection is off or gone.
  */
 active: boolean, catalog?: string, schema: string | null, table: string, };
+
+export type LikelyCopy = { use_instead: TableName, reason: string, catalog?: string, schema: string | null, table: string, };
 
 export type LiveColumn = { name: string, data_type: string, };
 
@@ -850,7 +852,7 @@ export type Relabeled = { value: string, group?: string, from: string, to: strin
 /**
  * A table that looks like one whose name is gone, and what accepting it would copy.
  */
-export type RenameOffer = { from: TableName, to: TableName, 
+export type RenameOffer = { deprecations: number, from: TableName, to: TableName, 
 /**
  * The columns that are flagged as personal until someone answers.
  */
@@ -1070,7 +1072,7 @@ affected_terms: Array<string>,
 /**
  * Those with their reasons, and any that an earlier change still breaks.
  */
-impacts: Array<Impact>, state: TableState, analyzed_at: string | null, change_summary: string | null, changes: Array<Change>, 
+impacts: Array<Impact>, deprecated: boolean, use_instead: TableName | null, state: TableState, analyzed_at: string | null, change_summary: string | null, changes: Array<Change>, 
 /**
  * Signs that its rows have gone wrong. An analysis does not mend them.
  */
@@ -1219,6 +1221,9 @@ export type Operations = {
   decline_rename: { args: { connection: string; from: string; to: string }; result: null };
   default_connection_options: { args: Record<string, never>; result: ConnectionOptions };
   delete_conversations: { args: { ids: Array<number> }; result: null };
+  answer_deprecations: { args: { connection: string; tables: Array<TableRef>; accept: boolean }; result: Array<LikelyCopy> };
+  deprecate: { args: { connection: string; table: TableRef; deprecated: boolean; use_instead?: TableRef | null }; result: null };
+  deprecation_suggestions: { args: { connection: string }; result: Array<LikelyCopy> };
   describe_table: { args: { connection: string; table: TableRef; description?: string | null }; result: null };
   describe_with_note: { args: { id: string; column?: string | null; text?: string | null }; result: null };
   doctor: { args: Record<string, never>; result: Array<Diagnosis> };

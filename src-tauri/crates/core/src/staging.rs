@@ -133,5 +133,7 @@ fn never_stored(live: &ListedTable) -> TableRecord {
         failure: None,
         progress: None,
         watch: Watch::default(),
+        deprecated: false,
+        use_instead: None,
     }
 }

@@ -5,12 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Card, Layout, Outline, Withheld};
+use crate::{Card, Layout, Outline, TableName, Withheld};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Edits {
     pub description: Option<String>,
     pub columns: BTreeMap<String, ColumnEdit>,
+    /// Only a table that nobody has ruled on is suggested for deprecation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub deprecated: Option<bool>,
+    /// Set only while it is deprecated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub use_instead: Option<TableName>,
 }
 
 /// An unset flag leaves the decision to analysis.
@@ -73,6 +81,9 @@ impl Edits {
     #[must_use]
     pub fn or(mut self, other: Self) -> Self {
         self.description = self.description.or(other.description);
+        if self.deprecated.is_none() {
+            (self.deprecated, self.use_instead) = (other.deprecated, other.use_instead);
+        }
         for (name, edit) in other.columns {
             self.change_column(&name, |own| *own = own.clone().or(edit));
         }
@@ -86,6 +97,7 @@ impl Edits {
         Self {
             description: None,
             columns: columns.filter(|(_, edit)| *edit != ColumnEdit::default()).collect(),
+            ..self
         }
     }
 

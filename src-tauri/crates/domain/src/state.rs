@@ -62,6 +62,9 @@ pub struct TableRecord {
     pub failure: Option<String>,
     pub progress: Option<Progress>,
     pub watch: Watch,
+    /// These two are read from the table's edits, and change only with them.
+    pub deprecated: bool,
+    pub use_instead: Option<TableName>,
 }
 
 /// What lets a check skip a table.

@@ -50,6 +50,7 @@ pub enum FindingKind {
     DefinitionUnclear,
     TableChanged,
     Signal,
+    DeprecatedTable,
     ServerWarning,
     ValuesCut,
     ValuesMasked,

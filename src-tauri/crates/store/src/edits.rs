@@ -1,5 +1,7 @@
 //! Descriptions, column flags and layouts. They are kept by the table's name, and outlive its row.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use rusqlite::params;
 use tablekeep_domain::{ConnectionId, Edits, Layout, Result, TableId, TableName};
@@ -65,7 +67,20 @@ impl Db<'_, Organization> {
                 Some(&change),
             )?;
         }
+        if (before.deprecated, &before.use_instead) != (edits.deprecated, &edits.use_instead) {
+            let action =
+                if edits.deprecated == Some(true) { AuditAction::Deprecate } else { AuditAction::Keep };
+            let instead = edits.use_instead.as_ref().map(|other| format!(" → {other}")).unwrap_or_default();
+            self.append_table_audit(signature, action, connection, &format!("{name}{instead}"), None)?;
+        }
         self.write_edits(connection, name, edits)
+    }
+
+    /// Each deprecated table with the one to use instead, whether or not they are in the list.
+    pub fn replacements(&self, connection: ConnectionId) -> Result<HashMap<TableName, TableName>> {
+        let sql = "SELECT schema, name, edits -> 'use_instead' AS other FROM edits
+                   WHERE connection_id = ? AND other NOTNULL";
+        Ok(self.rows(sql, [connection], |row| Ok((row.table_name(0)?, row.json(2)?)))?.into_iter().collect())
     }
 
     fn write_edits(&self, connection: ConnectionId, name: &TableName, edits: &Edits) -> Result<()> {

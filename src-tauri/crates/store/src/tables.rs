@@ -11,8 +11,9 @@ const SELECT: &str = "
     SELECT id, schema, name, kind, column_count, available, analyzed_at, card_version, changes, failure,
            structure, write_marker, values_read_at, values_not_checked, timeouts, timed_out_at,
            (SELECT max(status = 'running') FROM run_tables WHERE table_id = id AND status IN ('waiting', 'running')),
-           partly_checked, signals
-    FROM tables";
+           partly_checked, signals,
+           edits ->> 'deprecated' IS 1, edits -> 'use_instead'
+    FROM tables LEFT JOIN edits USING (connection_id, schema, name)";
 
 fn read(row: &Row<'_>) -> rusqlite::Result<TableRecord> {
     let running: Option<bool> = row.get(16)?;
@@ -27,6 +28,8 @@ fn read(row: &Row<'_>) -> rusqlite::Result<TableRecord> {
         changes: row.json_or_default(8)?,
         signals: row.json_or_default(18)?,
         failure: row.get(9)?,
+        deprecated: row.get(19)?,
+        use_instead: row.json_or_default(20)?,
         watch: Watch {
             structure: row.get(10)?,
             write_marker: row.get(11)?,

@@ -15,6 +15,8 @@ const actions = {
   reject: ["Join rejected", "danger"],
   withdraw: ["Join left to analysis", "neutral"],
   accept: ["Signal accepted", "warning"],
+  deprecate: ["Table deprecated", "warning"],
+  keep: ["Table kept in use", "neutral"],
 } as const;
 
 const word = (flag: boolean | null) => (flag === null ? "Automatic" : flag ? "Yes" : "No");
@@ -40,7 +42,7 @@ export default function AuditScreen() {
   return (
     <Screen
       title="Audit log"
-      subtitle="Every change to the organization's glossary, to column flags and to joins. Nothing here can be edited."
+      subtitle="Every change to the organization's glossary, to flags, joins and deprecations. Nothing here can be edited."
     >
       <Toolbar>
         <SearchBox label="Filter by term, column or person" value={typed} onChange={setTyped} />

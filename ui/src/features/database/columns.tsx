@@ -1,6 +1,16 @@
 import { CircleHelp, EyeOff } from "lucide-react";
 import type { Coverage, TableKind, TableRow } from "@/api";
-import { Ago, Badge, type Column, dataSignal, type Look, StateBadge, TableLabel, tableStates } from "@/kit";
+import {
+  Ago,
+  Badge,
+  type Column,
+  dataSignal,
+  type Look,
+  qualified,
+  StateBadge,
+  TableLabel,
+  tableStates,
+} from "@/kit";
 import { byGravity } from "./impacts";
 
 export const kindNames: Record<TableKind, string> = {
@@ -44,7 +54,10 @@ function remarks(table: TableRow): string {
   const impacts = byGravity(table.impacts).map(
     ({ verb, own }) => `${verb} ${own.map(({ name }) => name).join(", ")}`,
   );
-  return [...impacts, table.failure, table.change_summary, ...signals, unchecked].filter(Boolean).join(" · ");
+  const instead = table.use_instead && `Use ${qualified(table.use_instead)} instead`;
+  return [instead, ...impacts, table.failure, table.change_summary, ...signals, unchecked]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 const name: Column<TableRow> = {
@@ -53,6 +66,7 @@ const name: Column<TableRow> = {
   cell: (table) => (
     <>
       <TableLabel name={table} />{" "}
+      {table.deprecated && <span className="table-kind muted small">Deprecated </span>}
       {table.kind !== "table" && <span className="table-kind muted small">{kindNames[table.kind]}</span>}
     </>
   ),

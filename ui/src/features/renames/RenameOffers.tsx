@@ -45,6 +45,7 @@ function Offer({ connection, offer }: { connection: string; offer: RenameOffer }
     [offer.descriptions, "description"],
     [offer.notes, "note"],
     [offer.joins, "join"],
+    [offer.deprecations, "deprecation"],
     [offer.terms.length, "glossary link"],
   ] as const;
   const copied = counts.filter(([count]) => count > 0).map(([count, noun]) => counted(count, noun));

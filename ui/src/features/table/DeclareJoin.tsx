@@ -1,19 +1,8 @@
 import { Plus, X } from "lucide-react";
-import { useId, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import { type Card, type CardView, useAction, useOperation } from "@/api";
-import {
-  Button,
-  type Choices,
-  createFilter,
-  Dialog,
-  FieldRow,
-  qualified,
-  SelectField,
-  TextField,
-  toast,
-} from "@/kit";
-
-const SUGGESTED = 50;
+import { Button, type Choices, Dialog, FieldRow, qualified, SelectField, toast } from "@/kit";
+import { TableField } from "./TableField";
 
 type Pair = { own: string; theirs: string };
 const UNCHOSEN: Pair = { own: "", theirs: "" };
@@ -34,19 +23,11 @@ export function DeclareJoin({
 }) {
   const [typed, setTyped] = useState("");
   const [pairs, setPairs] = useState([UNCHOSEN]);
-  const suggestions = useId();
   const { data } = useOperation("tables", { connection });
-  const matching = useMemo(
-    () =>
-      createFilter(
-        (data ?? []).filter((row) => row.analyzed_at),
-        qualified,
-      ),
-    [data],
-  )(typed);
-  const namesakes = matching.filter((row) => row.table === typed);
+  const analyzed = useMemo(() => (data ?? []).filter((row) => row.analyzed_at), [data]);
+  const namesakes = analyzed.filter((row) => row.table === typed);
   const table =
-    matching.find((row) => qualified(row) === typed) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
+    analyzed.find((row) => qualified(row) === typed) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
   const target = useOperation("table_detail", table ? { connection, table: table.id } : null).data?.view;
   const save = useAction("declare_join", {
     inlineError: true,
@@ -77,21 +58,16 @@ export function DeclareJoin({
       error={save.error}
       submit={{ label: "Declare", busy: save.isPending, disabled: !isWhole, run }}
     >
-      <TextField
+      <TableField
         label="To table"
         hint="Any analyzed table, this one included. The join replaces what was inferred for the same columns."
-        list={suggestions}
+        tables={analyzed}
         value={typed}
         onChange={(text) => {
           setTyped(text);
           setPairs(pairs.map((pair) => ({ ...pair, theirs: "" })));
         }}
       />
-      <datalist id={suggestions}>
-        {matching.slice(0, SUGGESTED).map((row) => (
-          <option key={row.id} value={qualified(row)} />
-        ))}
-      </datalist>
       {pairs.map(({ own, theirs }, at) => (
         <FieldRow key={at}>
           <SelectField

@@ -1,4 +1,4 @@
-import { EyeOff, ScanSearch, X } from "lucide-react";
+import { Archive, EyeOff, ScanSearch, X } from "lucide-react";
 import { useState } from "react";
 import { type TableDetail, type TableRow, useOperation } from "@/api";
 import type { DatabaseProps, TableProps } from "@/app/feature";
@@ -7,6 +7,7 @@ import { useAnalyze } from "@/features/analysis/useAnalyze";
 import { kindNames, TableBadge } from "@/features/database/columns";
 import { canAnalyze, needsAction } from "@/features/database/groups";
 import { useTableActions } from "@/features/database/useTableActions";
+import { showDeprecate } from "@/features/deprecation/DeprecateDialog";
 import {
   Ago,
   Button,
@@ -86,6 +87,7 @@ export default function TablePane({
 function Actions({ connection, row }: DatabaseProps & { row: TableRow }) {
   const { analyze, busy } = useAnalyze(connection);
   const inRun = row.state === "queued" || row.state === "analyzing";
+  const deprecate = { label: "Deprecate…", icon: Archive, run: () => showDeprecate(connection.name, row) };
   return (
     <>
       {canAnalyze(row) && (
@@ -99,7 +101,7 @@ function Actions({ connection, row }: DatabaseProps & { row: TableRow }) {
           {row.analyzed_at ? "Reanalyze" : "Analyze"}
         </Button>
       )}
-      <Menu label="Table actions" items={useTableActions(connection, [row])} />
+      <Menu label="Table actions" items={[deprecate, ...useTableActions(connection, [row])]} />
     </>
   );
 }

@@ -5,7 +5,9 @@ mod joins;
 mod quoting;
 
 use jiff::Timestamp;
-use tablekeep_domain::{CardView, Change, Coverage, TableKind, change_summary, listed, thousands};
+use tablekeep_domain::{
+    CardView, Change, Coverage, TableKind, change_summary, deprecation_remark, listed, thousands,
+};
 
 use joins::joins;
 use quoting::{cut, data_type, identifier, literal, prose, table};
@@ -40,6 +42,10 @@ fn heading(view: &CardView) -> Vec<String> {
     };
     let mut lines =
         vec![format!("{kind} {} ({}), {rows}", table(view.engine, &view.name), view.engine.label())];
+    if view.edits.deprecated == Some(true) {
+        let other = view.edits.use_instead.as_ref().map(|other| table(view.engine, other));
+        lines.push(format!("This table is {}.", deprecation_remark(other)));
+    }
     if let Some(summary) = change_summary(&view.changes) {
         lines.push(format!("Schema changed since this card was made: {}", prose(&summary, 4 * PROSE_CHARS)));
     }

@@ -4,7 +4,7 @@ use tablekeep_core::{Result, TableRef};
 
 use crate::{Context, Exit};
 
-/// Describe a table or a column, or override a column's flags; edits survive reanalysis
+/// Describe a table or a column, deprecate a table, or override a column's flags; edits survive reanalysis
 #[derive(Args)]
 #[command(group = ArgGroup::new("change").required(true).multiple(true))]
 pub(crate) struct Edit {
@@ -20,6 +20,24 @@ pub(crate) struct Edit {
     /// Whether the column is a code column, whose values checks watch
     #[arg(long, group = "change", requires = "column")]
     code: Option<Flag>,
+    /// Whether the table is deprecated: it ranks last in search, and a query on it gets a warning
+    #[arg(long, group = "change", conflicts_with = "column")]
+    deprecated: Option<YesNo>,
+    /// The table that replaces the deprecated one
+    #[arg(long, requires = "deprecated", conflicts_with = "column", value_name = "TABLE")]
+    use_instead: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum YesNo {
+    Yes,
+    No,
+}
+
+impl From<YesNo> for bool {
+    fn from(answer: YesNo) -> Self {
+        answer == YesNo::Yes
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -38,11 +56,17 @@ impl Flag {
 impl Edit {
     pub(super) async fn run(self, Context { session, out }: &Context) -> Result<Exit> {
         let table = TableRef::Typed(self.table);
+        let administrator = session.administrator()?;
         let Some(column) = self.column else {
-            session.administrator()?.describe_table(&self.name, &table, self.description)?;
+            if let Some(deprecated) = self.deprecated {
+                let other = self.use_instead.map(TableRef::Typed);
+                administrator.deprecate(&self.name, &table, deprecated.into(), other.as_ref())?;
+            }
+            if self.description.is_some() {
+                administrator.describe_table(&self.name, &table, self.description)?;
+            }
             return out.show(&json!({ "needs_analysis": false }), || "Saved.".to_owned());
         };
-        let administrator = session.administrator()?;
         let editing = administrator.edit_column(&self.name, &table, &column, |edit| {
             edit.description = self.description.or(edit.description.take());
             edit.personal = self.personal.map_or(edit.personal, Flag::stored);

@@ -24,6 +24,7 @@ mod check;
 mod completions;
 mod connection;
 mod demo;
+mod deprecation;
 mod doctor;
 mod edit;
 mod erase;
@@ -75,6 +76,8 @@ subcommands! { InWorkspace;
     Join(join::Join),
     #[command(subcommand)]
     Rename(rename::Rename),
+    #[command(subcommand)]
+    Deprecation(deprecation::Deprecation),
     Changes(changes::Changes),
     #[command(subcommand)]
     Signal(signal::SignalCommand),

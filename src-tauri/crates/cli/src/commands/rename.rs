@@ -60,6 +60,7 @@ fn cells(offer: &RenameOffer) -> [String; 4] {
         (offer.descriptions, "description"),
         (offer.notes, "note"),
         (offer.joins, "join"),
+        (offer.deprecations, "deprecation"),
         (offer.terms.len(), "link"),
     ];
     let copied: Vec<_> = counts

@@ -18,6 +18,7 @@ impl Tables {
     pub(super) async fn run(self, Context { session, out }: &Context) -> Result<Exit> {
         warn_if_unverified(*out, &session.stored_connection(&self.name)?);
         super::rename::warn_of_offers(session, *out, &self.name)?;
+        super::deprecation::mention_suggestions(session, *out, &self.name)?;
         let mut tables = session.tables(&self.name)?;
         tables.retain(|table| !self.needing_action || table.needs_action());
         out.show(&tables, || or_if_empty(&tables, "No tables.", || rows(&tables)))

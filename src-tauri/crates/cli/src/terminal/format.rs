@@ -4,7 +4,7 @@ use console::{Alignment, measure_text_width, pad_str};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use tablekeep_core::TableSummary;
-use tablekeep_domain::Coverage;
+use tablekeep_domain::{Coverage, deprecation_remark};
 
 /// Control characters from a database or a model would otherwise command the terminal.
 pub(crate) fn plain(text: &str) -> String {
@@ -53,8 +53,14 @@ pub(crate) fn table_list<'a>(tables: impl IntoIterator<Item = (&'a TableSummary,
     let row = |(table, remark): (&TableSummary, Option<String>)| {
         let doubt = table.coverage.as_ref().and_then(Coverage::remark).map(str::to_owned);
         let signals = table.signals.iter().map(|signal| format!("Signal: {}", signal.message));
-        let details: Vec<String> =
-            table.change_summary.iter().cloned().chain(signals).chain(doubt).chain(remark).collect();
+        let retired = table.deprecated.then(|| deprecation_remark(table.use_instead.as_ref()));
+        let details: Vec<String> = retired
+            .into_iter()
+            .chain(table.change_summary.clone())
+            .chain(signals)
+            .chain(doubt)
+            .chain(remark)
+            .collect();
         let analyzed = table.analyzed_at.map(local_time).unwrap_or_default();
         [table.name.to_string(), table.state.label().to_owned(), analyzed, details.join("; ")]
     };

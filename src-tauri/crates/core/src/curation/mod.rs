@@ -1,5 +1,8 @@
 //! What an administrator does to tables by hand.
 
+mod copies;
+mod copy_names;
+mod deprecation;
 mod edits;
 mod erasure;
 mod joins;
@@ -8,6 +11,7 @@ mod signals;
 
 use tablekeep_domain::{ColumnEdit, Join, JoinPath, Signal, SignalKind, TableName};
 
+pub use self::copies::LikelyCopy;
 pub use self::edits::{EditOutcome, LiveColumn, PersonalFlag};
 pub use self::joins::{JoinEnd, JoinRow};
 use crate::{RecentNote, TableRef};
@@ -15,6 +19,11 @@ use crate::{RecentNote, TableRef};
 operations! { session;
     describe_table(connection: String, table: TableRef, description: Option<String>) -> () =
         session.administrator()?.describe_table(&connection, &table, description);
+    deprecate(connection: String, table: TableRef, deprecated: bool, use_instead: Option<TableRef>) -> () =
+        session.administrator()?.deprecate(&connection, &table, deprecated, use_instead.as_ref());
+    deprecation_suggestions(connection: String) -> Vec<LikelyCopy> = session.administrator()?.deprecation_suggestions(&connection);
+    answer_deprecations(connection: String, tables: Vec<TableRef>, accept: bool) -> Vec<LikelyCopy> =
+        session.administrator()?.answer_deprecations(&connection, &tables, accept);
     live_columns(connection: String, table: TableRef) -> Vec<LiveColumn> =
         session.administrator()?.live_columns(&connection, &table).await;
     edit_column(connection: String, table: TableRef, column: String, edit: ColumnEdit) -> EditOutcome =

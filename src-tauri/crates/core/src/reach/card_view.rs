@@ -31,7 +31,8 @@ pub(crate) fn card_view(
     else {
         return Ok(None);
     };
-    let Shown { mut card, edits, notes, joins: shown_joins } = shown;
+    let Shown { mut card, mut edits, notes, joins: shown_joins } = shown;
+    reach.screen_replacement(table.id, &mut edits);
     let mut joins = Vec::new();
     for (target, mut join) in shown_joins {
         let Some(target) = reach.table(target).filter(|target| still_joins(&join, table, target)) else {

@@ -2,6 +2,7 @@
 
 mod audience;
 mod card_view;
+mod deprecation;
 mod facts;
 mod names;
 mod signals;
@@ -44,7 +45,9 @@ impl Reach {
     ) -> Result<Self> {
         let (tables, places, namesakes, view_signals) = Default::default();
         let mut reach = Self { connection, tables, audience, places, namesakes, view_signals };
-        for mut table in db.tables(reach.connection.id)? {
+        let mut tables = db.tables(reach.connection.id)?;
+        reach.screen_replacements(db, &mut tables)?;
+        for mut table in tables {
             if let Some(audience) = &reach.audience
                 && (!table.signals.is_empty() || table.changes.iter().any(Change::quotes_rows))
                 && audience.gets_no_values_of(db, table.id)?

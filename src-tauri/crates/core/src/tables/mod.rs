@@ -1,5 +1,6 @@
 //! What is stored about a connection's tables. Reading it needs no database or network.
 
+mod deprecation;
 mod edits;
 mod erasure;
 mod habits;
@@ -91,6 +92,8 @@ pub struct TableSummary {
     pub signals: Vec<Signal>,
     /// How far the state can be trusted. Absent with no card.
     pub coverage: Option<Coverage>,
+    pub deprecated: bool,
+    pub use_instead: Option<TableName>,
 }
 
 impl From<&TableRecord> for TableSummary {
@@ -103,6 +106,8 @@ impl From<&TableRecord> for TableSummary {
             changes: table.changes.clone(),
             signals: if table.available { table.signals.clone() } else { Vec::new() },
             coverage: (table.has_card() && table.available).then(|| table.watch.coverage.clone()),
+            deprecated: table.deprecated,
+            use_instead: table.use_instead.clone(),
         }
     }
 }

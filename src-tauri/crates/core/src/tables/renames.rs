@@ -13,6 +13,7 @@ use tablekeep_domain::{
 use tablekeep_store::{Db, Organization, Rename, RenameStatus};
 use ts_rs::TS;
 
+use super::deprecation::{end_own_replacement, replaced_by};
 use super::edits::edits_as_of;
 use crate::lookup::connection_named;
 use crate::{Administrator, Owner, Workspace};
@@ -31,6 +32,8 @@ pub struct RenameOffer {
     pub notes: usize,
     /// Declared and rejected ones.
     pub joins: usize,
+    /// Its own, and those in its favour.
+    pub deprecations: usize,
     /// The terms that link to the old name.
     pub terms: Vec<String>,
 }
@@ -101,6 +104,7 @@ impl Workspace {
         Ok(db.edits_named(connection.id, name)? != Edits::default()
             || !db.notes_named(connection.id, name)?.is_empty()
             || !db.join_decisions_of(connection.id, name)?.is_empty()
+            || !replaced_by(db, connection.id, name)?.is_empty()
             || !self.terms_linked_to(db, connection, name)?.is_empty())
     }
 
@@ -156,7 +160,9 @@ impl Workspace {
         for (_, edit) in edits.columns.iter_mut().filter(|(column, _)| proven && personal(column)) {
             edit.personal = Some(true);
         }
+        end_own_replacement(to, &mut edits);
         self.decide(db, connection, [(to, edits)], Some(via.clone()))?;
+        self.follow_replacement(db, connection.id, (from, to), &via)?;
         settle_flags(db, connection, to, personal)?;
         // A name that the patterns leave out needs only its flags, for the views over it. The rest can wait.
         let table = db.table_named(connection.id, to)?;
@@ -208,6 +214,8 @@ impl Owner {
                         .count(),
                     notes: db.notes_named(connection.id, &from)?.len(),
                     joins: db.join_decisions_of(connection.id, &from)?.len(),
+                    deprecations: replaced_by(db, connection.id, &from)?.len()
+                        + usize::from(edits.deprecated.is_some()),
                     terms: self.terms_linked_to(db, &connection, &from)?,
                     from,
                     to,

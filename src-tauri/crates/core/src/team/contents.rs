@@ -99,7 +99,8 @@ impl Share {
             else {
                 continue;
             };
-            let (Shown { mut card, edits, notes, joins }, key) = (shown, table_key(name, &table.name));
+            let (Shown { mut card, mut edits, notes, joins }, key) = (shown, table_key(name, &table.name));
+            self.reach.screen_replacement(table.id, &mut edits);
             let Some(table) = self.reach.table(table.id) else {
                 items.push(Item::of(held_back_key(&key), &Exposure::of(&key, &card, role.sample_rows))?);
                 continue;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tablekeep_domain::{Connection, Error, ErrorCode, Result, counted};
+use tablekeep_domain::{Connection, Error, ErrorCode, Result, counted, deprecation_remark};
 use tablekeep_model::delimited;
 
 use super::{Caller, Trace, one_line};
@@ -108,7 +108,10 @@ impl Caller<'_> {
             let mark = if table.changes.is_empty() { "" } else { " (schema changed)" };
             let doubt = table.watch.coverage.remark().map(|remark| format!(" ({remark})"));
             let signal = if table.signals.is_empty() { "" } else { " (rows look wrong)" };
-            one_line(&format!("{}{mark}{signal}{}", table.name, doubt.unwrap_or_default()))
+            let retired =
+                table.deprecated.then(|| format!(" ({})", deprecation_remark(table.use_instead.as_ref())));
+            let (retired, doubt) = (retired.unwrap_or_default(), doubt.unwrap_or_default());
+            one_line(&format!("{}{retired}{mark}{signal}{doubt}", table.name))
         }));
         Ok(lines.join("\n"))
     }

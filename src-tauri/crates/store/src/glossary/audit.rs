@@ -24,6 +24,10 @@ pub enum AuditAction {
     Withdraw,
     /// A signal was accepted.
     Accept,
+    /// A table was deprecated, or got another replacement.
+    Deprecate,
+    /// A table was said not to be deprecated.
+    Keep,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -33,7 +37,8 @@ pub struct AuditRow {
     pub at: Timestamp,
     pub actor: String,
     pub action: AuditAction,
-    /// The term, the column as `connection/table.column`, or the join as `connection/table.column = table.column`.
+    /// The term, the column as `connection/table.column`, the join as `connection/table.column = table.column`, or
+    /// the table as `connection/table → replacement`.
     pub subject: String,
     /// How it came about when not by a direct edit, as in "import of terms.csv".
     pub via: Option<String>,

@@ -217,6 +217,8 @@ pub(super) fn write_tables(db: &Tx<'_>, tables: Vec<PublishedTable>) -> Result<V
             signals: table.signals,
             failure: elsewhere(table.failed),
             progress: None,
+            deprecated: table.edits.deprecated == Some(true),
+            use_instead: table.edits.use_instead.clone(),
             watch: Watch {
                 coverage: Coverage::from_parts(elsewhere(table.values_not_checked), table.partly_checked),
                 ..Watch::default()

@@ -167,7 +167,8 @@ impl Session {
         if cancel.is_cancelled() {
             return Err(cancelled());
         }
-        result.findings = [run.changes(), run.signals(&query)?, result.findings, findings].concat();
+        result.findings =
+            [run.deprecations(), run.changes(), run.signals(&query)?, result.findings, findings].concat();
         result.findings.sort_by_key(|finding| finding.severity);
         let warnings = result.findings.iter().filter(|finding| finding.severity == Severity::Warning);
         result.warnings = warnings.map(|finding| finding.message.clone()).collect();

@@ -108,6 +108,20 @@ impl<'a> Run<'a> {
         self.live.iter().filter_map(warning).collect()
     }
 
+    pub(super) fn deprecations(&self) -> Vec<Finding> {
+        let warning = |live: &LiveTable| {
+            let advice = match &live.table.use_instead {
+                Some(other) => format!("Use {other} instead, unless the question is about this very table."),
+                None => "Use another table, or say that the figures may be out of date.".to_owned(),
+            };
+            Finding::warning(
+                FindingKind::DeprecatedTable,
+                format!("{} is deprecated. {advice}", live.table.name),
+            )
+        };
+        self.live.iter().filter(|live| live.table.deprecated).map(warning).collect()
+    }
+
     /// A warning for each signal on a table or a column that the query reads.
     pub(super) fn signals(&self, query: &Resolved<'_>) -> Result<Vec<Finding>> {
         let read: Vec<_> = query.mentioned.iter().filter_map(|value| query.stored_column(*value)).collect();
