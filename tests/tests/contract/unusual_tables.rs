@@ -103,3 +103,20 @@ async fn a_collation_of_the_files_application_gets_a_stand_in() {
     assert!(unsound.message.contains("no such collation"), "{unsound}");
     assert_eq!(counts(&values(&source, "people", &["name"]).await.unwrap(), 0).len(), 7);
 }
+
+#[tokio::test]
+async fn a_sample_is_spread_over_many_small_partitions() {
+    let (_db, source) = database(
+        Engine::Postgres,
+        "CREATE SCHEMA kinds; CREATE DOMAIN kinds.day AS int;
+         CREATE TABLE visits (day kinds.day, seat int, filler char(900)) PARTITION BY LIST (day);
+         DO $$ BEGIN FOR day IN 1..200 LOOP
+           EXECUTE format('CREATE TABLE visits_%s PARTITION OF visits FOR VALUES IN (%s)', day, day);
+         END LOOP; END $$;
+         INSERT INTO visits SELECT day, seat, '' FROM generate_series(1, 200) day, generate_series(1, 64) seat;
+         ANALYZE visits",
+    );
+    let sample = sample(&source, "visits", 1_000).await.unwrap();
+    let days: std::collections::HashSet<_> = sample.columns[0].iter().flatten().collect();
+    assert!(!sample.bunched && days.len() > 150 && days.contains("200"), "{} days", days.len());
+}

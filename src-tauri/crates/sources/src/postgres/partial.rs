@@ -10,6 +10,10 @@ use crate::read::{Backend, Job, Pick, Portion, comma_separated, key_ends, one_in
 const ROW_SAMPLING_SHARE: f64 = 0.05;
 /// An even sample takes a few rows from each of this many pages.
 const SAMPLED_PAGES: f64 = 300.0;
+/// One seed picks the same page numbers in every partition, so a smaller share could miss all their pages.
+const PAGES_OF_A_PARTITION: f64 = 4.0;
+/// A default partition's bounds list those of all the others.
+const LONGEST_BOUNDS: usize = 2_000;
 /// Up to this many pages, visiting them all is quicker than thinning some.
 const QUICK_SCAN_PAGES: f64 = 1_500.0;
 /// About how many rows are counted to estimate a table.
@@ -38,22 +42,29 @@ pub(super) async fn slices(
         "WITH RECURSIVE {}, tree AS (
            SELECT oid FROM wanted UNION ALL SELECT i.inhrelid FROM tree t JOIN pg_inherits i ON i.inhparent = t.oid
          ), sized AS (SELECT oid, pg_relation_size(oid) / current_setting('block_size')::int AS pages FROM tree)
-         SELECT name, NULL::int8, NULL::numeric FROM indexed WHERE is_primary
-         UNION ALL SELECT NULL, NULL::int8, sum(pages) FROM sized
-         UNION ALL (SELECT oid::text, pages, sum(pages) OVER () FROM sized
+         SELECT name, NULL::int8, NULL::numeric, NULL::text FROM indexed WHERE is_primary
+         UNION ALL SELECT NULL, NULL::int8, sum(pages), (count(*) FILTER (WHERE pages > 0))::text FROM sized
+         UNION ALL SELECT oid::text, pages, all_pages, CASE WHEN NOT EXISTS (
+             SELECT FROM pg_partitioned_table WHERE partrelid IN (TABLE tree) AND (partexprs NOTNULL OR partstrat = 'h')
+           ) THEN pg_get_partition_constraintdef(oid) END
+         FROM (SELECT oid, pages, sum(pages) OVER () AS all_pages FROM sized
            WHERE pages > 0 AND current_setting('server_version_num')::int >= 140000
-             AND has_table_privilege((SELECT oid FROM wanted), 'SELECT') ORDER BY sized.oid DESC LIMIT 2)",
+             AND has_table_privilege((SELECT oid FROM wanted), 'SELECT') ORDER BY sized.oid DESC LIMIT 2) latest",
         indexed(table)
     );
-    let grid = postgres.run_one(catalog_job(sql)).await?;
+    // A partition's bounds are sent back, so every name in them has to carry its schema.
+    let job = Job::heavy(sql).after("SET LOCAL search_path = pg_catalog").after("SET LOCAL jit = off");
+    let grid = postgres.run_one(job).await?;
     let Portion { table_rows, newest, .. } = portion;
     let name = DIALECT.quote_table(&table.name);
     let mut slices = Vec::new();
     for row in grid.rows() {
         if let (Some(pages), Some(all_pages)) = (row.parse::<u64>(1), row.parse::<u64>(2)) {
             let first = pages.saturating_sub((newest * all_pages).div_ceil(table_rows) + 1);
+            // Its bounds let the planner pass over the other partitions.
+            let bounds = row.get(3).filter(|bounds| bounds.len() <= LONGEST_BOUNDS).unwrap_or("true");
             let range = format!(
-                "tableoid = {} AND ctid >= '({first},0)' AND ctid < '({},0)'",
+                "({bounds}) AND tableoid = {} AND ctid >= '({first},0)' AND ctid < '({},0)'",
                 row.text(0),
                 pages + 1
             );
@@ -72,7 +83,9 @@ pub(super) async fn slices(
         slices.truncate(1);
         return Ok(slices);
     }
-    slices.insert(0, spread(table, portion, grid.rows().find_map(|row| row.parse(2)).unwrap_or(0.0)));
+    let size = grid.rows().find(|row| row.get(0).is_none());
+    let [pages, parts] = [2, 3].map(|at| size.and_then(|row| row.parse(at)).unwrap_or(0.0));
+    slices.insert(0, spread(table, portion, pages, parts));
     // A sample of whole pages can come up empty.
     slices.push(format!("{name} TABLESAMPLE SYSTEM (100) REPEATABLE (1) LIMIT {}", newest.div_ceil(2)));
     Ok(slices)
@@ -87,14 +100,15 @@ pub(super) async fn present_rows(postgres: &Postgres, table: &ListedTable, estim
     Ok((found / share) as u64)
 }
 
-fn spread(table: &ListedTable, portion: Portion, pages: f64) -> String {
+fn spread(table: &ListedTable, portion: Portion, pages: f64, parts: f64) -> String {
     let (name, share) = (DIALECT.quote_table(&table.name), portion.share());
     let sampled =
         |method, share: f64| format!("{name} TABLESAMPLE {method} ({}) REPEATABLE (1)", share * 100.0);
     let from = match portion.pick {
         Pick::Runs if share <= ROW_SAMPLING_SHARE => sampled("SYSTEM", share),
         Pick::Evenly { may_scan } if !may_scan || pages > QUICK_SCAN_PAGES => {
-            let page_share = (SAMPLED_PAGES / pages).min(if may_scan { 1.0 } else { ROW_SAMPLING_SHARE });
+            let wanted_pages = SAMPLED_PAGES.max(if may_scan { parts * PAGES_OF_A_PARTITION } else { 0.0 });
+            let page_share = (wanted_pages / pages).min(if may_scan { 1.0 } else { ROW_SAMPLING_SHARE });
             let page_share = page_share.max(share);
             let columns = table.columns.iter().map(|column| DIALECT.quote(&column.name));
             format!(
