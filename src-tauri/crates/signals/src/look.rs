@@ -103,8 +103,17 @@ impl<'a> Rows<'a> {
         match self.look.ends.get(column).map(|(low, high)| (dated(*low), dated(*high))) {
             Some((Some(low), Some(high))) => (Some(low), Some(high)),
             ends => {
-                let seen = || self.look.cells[column].iter().filter_map(|cell| dated(*cell));
-                (if self.is_whole { seen().min() } else { ends.and_then(|ends| ends.0) }, seen().max())
+                // Few cells pass an end, and only those need parsing.
+                let (mut low, mut high) = (None, None);
+                for &cell in self.look.cells[column].iter().filter(|cell| cell.is_some()) {
+                    if low.is_none() || cell < low {
+                        low = dated(cell).or(low);
+                    }
+                    if cell > high {
+                        high = dated(cell).or(high);
+                    }
+                }
+                (if self.is_whole { low } else { ends.and_then(|ends| ends.0) }, high)
             }
         }
     }

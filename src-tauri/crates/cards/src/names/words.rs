@@ -1,9 +1,18 @@
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ops::Deref;
 
 use tablekeep_domain::{TableName, is_syllabic, split_words};
 
 use super::languages::{LINKING, PAY_ENDINGS, PAY_KINDS};
 use super::spellings::{fold, leads, plain};
+
+/// Tables share most of their columns' names, and each name is asked for many times.
+const REMEMBERED_NAMES: usize = 4_096;
+
+thread_local! {
+    static REMEMBERED: RefCell<HashMap<String, Words, foldhash::fast::RandomState>> = RefCell::default();
+}
 
 /// A name as lower-case, singular, unabbreviated words: `CUST_NM`, `customerName` and `고객명` are the same.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -12,6 +21,18 @@ pub struct Words(Vec<String>);
 impl Words {
     /// Digits are left out, so that `address2` is an address.
     pub fn of(name: &str) -> Self {
+        REMEMBERED.with_borrow_mut(|remembered| {
+            if let Some(words) = remembered.get(name) {
+                return words.clone();
+            }
+            if remembered.len() == REMEMBERED_NAMES {
+                remembered.clear();
+            }
+            remembered.entry(name.to_owned()).or_insert_with(|| Self::split(name)).clone()
+        })
+    }
+
+    fn split(name: &str) -> Self {
         let mut runs = Vec::new();
         split_words(name, |run| {
             runs.extend((!run.starts_with(char::is_numeric)).then(|| (is_syllabic(run), fold(run))))

@@ -17,12 +17,10 @@ fn pattern(value: &str) -> String {
         ' ' | '-' | '_' | '.' | '/' | ':' | ',' | '(' | ')' | '{' | '}' => c,
         _ => '*',
     };
-    value
-        .chars()
-        .take(LONGEST + 1)
-        .enumerate()
-        .map(|(at, c)| if at < LONGEST { class(c) } else { '…' })
-        .collect()
+    let mut pattern = String::with_capacity(LONGEST + '…'.len_utf8());
+    let signs = value.chars().take(LONGEST + 1).enumerate();
+    pattern.extend(signs.map(|(at, c)| if at < LONGEST { class(c) } else { '…' }));
+    pattern
 }
 
 /// What stands for one value among others that are kept.

@@ -171,7 +171,7 @@ impl Clues<'_> {
             Sensitive::IpAddress => !words.has("version"),
             _ => true,
         };
-        let habitual = |profile| habit(profile).filter(is_telling).filter(|_| family != TypeFamily::Number);
+        let habitual = |profile| (family != TypeFamily::Number).then(|| habit(profile))?.filter(is_telling);
         let can_hide_digits = matches!(hint, NameHint::Id | NameHint::Unknown) && !self.is_reference;
         // Many a company is named after its founder.
         let names_people = || {

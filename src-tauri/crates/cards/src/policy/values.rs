@@ -81,13 +81,14 @@ pub fn sensitive(value: &str) -> Option<Sensitive> {
     if value.len() > LONG_TEXT_CHARS && value.chars().nth(LONG_TEXT_CHARS).is_some() {
         return Some(Sensitive::LongText);
     }
-    if holds_email(value) {
+    let has_sign = value.bytes().any(|byte| matches!(byte, b'@' | b'=' | b':' | b'>' | b';' | b'.'));
+    if has_sign && holds_email(value) {
         return Some(Sensitive::Email);
     }
-    if assignments(value, |name, _| names_secret(name)).next().is_some() {
+    if has_sign && assignments(value, |name, _| names_secret(name)).next().is_some() {
         return Some(Sensitive::Token);
     }
-    if is_ip_address(value) {
+    if has_sign && is_ip_address(value) {
         return Some(Sensitive::IpAddress);
     }
     let digits = value.bytes().filter(u8::is_ascii_digit).count();
@@ -191,7 +192,9 @@ fn is_street(value: &str) -> bool {
             && word.len() - number.len() <= 1
             && number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
     };
-    if !value.contains(' ') || !words().any(is_house) {
+    // In ASCII, the house number comes first and two words follow it.
+    let is_too_short = value.is_ascii() && value.bytes().filter(|byte| b" ,".contains(byte)).count() < 2;
+    if is_too_short || !value.contains(' ') || !words().any(is_house) {
         return false;
     }
     let in_english = words().skip_while(|word| !is_house(word)).skip(2).take(4).any(|word| {

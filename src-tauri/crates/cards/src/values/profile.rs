@@ -22,7 +22,8 @@ impl<'a> Profile<'a> {
     pub fn of(cells: &'a Cells) -> Self {
         let mut places: HashMap<&str, usize, _> =
             HashMap::with_capacity_and_hasher(cells.len(), RandomState::default());
-        let mut profile = Self { places: vec![None; cells.len()], ..Self::default() };
+        let mut profile =
+            Self { places: vec![None; cells.len()], distinct: Vec::with_capacity(cells.len()), filled: 0 };
         for (row, value) in cells.iter().enumerate().filter_map(|(row, cell)| Some((row, cell?))) {
             let place = *places.entry(value).or_insert_with(|| {
                 profile.distinct.push((value, 0));
