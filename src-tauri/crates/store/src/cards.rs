@@ -21,7 +21,8 @@ impl Db<'_, Organization> {
 
     /// Why no rows were read for the card, if none were.
     pub fn structure_only(&self, table: TableId) -> Result<Option<String>> {
-        let sql = "SELECT card ->> 'structure_only' FROM cards WHERE table_id = ?";
+        let sql = "SELECT card ->> 'structure_only' FROM cards
+                   WHERE table_id = ? AND NOT instr(card, '\"structure_only\":null')";
         Ok(self.row(sql, [table], |row| row.get::<_, Option<String>>(0))?.flatten())
     }
 

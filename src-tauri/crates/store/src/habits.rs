@@ -38,7 +38,7 @@ fn read_reading(row: &Row<'_>) -> rusqlite::Result<Reading> {
 impl Db<'_, Organization> {
     pub fn last_looks(&self, connection: ConnectionId) -> Result<HashMap<TableId, LastLook>> {
         let sql = "SELECT table_id, habits.write_marker, counted, written_at, look_again_at
-                   FROM tables JOIN habits ON table_id = id WHERE connection_id = ?";
+                   FROM tables JOIN habits INDEXED BY last_looks ON table_id = id WHERE connection_id = ?";
         let looks = self.rows(sql, [connection], |row| {
             let look = LastLook {
                 write_marker: row.get(1)?,

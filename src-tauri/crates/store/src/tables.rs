@@ -34,7 +34,7 @@ fn read(row: &Row<'_>) -> rusqlite::Result<TableRecord> {
             structure: row.get(10)?,
             write_marker: row.get(11)?,
             values_read_at: row.optional_time(12)?,
-            coverage: Coverage::from_parts(row.get(13)?, row.get("partly_checked")?),
+            coverage: Coverage::from_parts(row.get(13)?, row.get(17)?),
             timeouts: row.get(14)?,
             timed_out_at: row.optional_time(15)?,
         },

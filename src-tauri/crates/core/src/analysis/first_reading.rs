@@ -80,15 +80,18 @@ pub(super) fn save_habits(
     let mut figures = Figures { rows: card.rows, ..Figures::default() };
     figures.ranges.extend(seen.iter().flat_map(|seen| seen.figures.ranges.clone()));
     learned.habits.screen(&mut figures);
-    if let Some(seen) = seen {
-        Seen { figures: figures.clone(), ..seen }.store(db, table, Some(&learned), write_marker, now)?;
-    } else if learned.habits.has_been_read() {
-        db.put_habits(table.id, &learned)?;
+    let is_read = seen.is_some() || learned.habits.has_been_read();
+    match seen {
+        Some(seen) => Seen { figures, ..seen }.note(db, table.id, Some(&learned), write_marker, now)?,
+        None => db.put_figures(table.id, &figures)?,
     }
     if lost_dates {
         db.forget_newest_dates(table.id)?;
     }
-    db.put_figures(table.id, &figures)?;
     db.share_readings(table.id)?;
+    // Last, since each write above would copy them.
+    if is_read {
+        db.put_habits(table.id, &learned)?;
+    }
     Ok(learned.habits.signals())
 }

@@ -110,6 +110,24 @@ impl Seen {
         write_marker: Option<String>,
         written_at: Timestamp,
     ) -> Result<()> {
+        self.note(db, table.id, learned, write_marker, written_at)?;
+        let will_do =
+            |shared: Reading| self.repeats(shared, shared.rows / 10) && Some(shared.at) >= table.analyzed_at;
+        if !db.latest_reading(table.id, true)?.is_some_and(will_do) {
+            db.share_readings(table.id)?;
+        }
+        learned.into_iter().try_for_each(|learned| db.put_habits(table.id, learned))
+    }
+
+    /// Stores the look, its figures and its reading, but not what was learned.
+    pub(crate) fn note(
+        &self,
+        db: &Db<'_, Organization>,
+        table: TableId,
+        learned: Option<&Learned>,
+        write_marker: Option<String>,
+        written_at: Timestamp,
+    ) -> Result<()> {
         let now = self.reading;
         let look = LastLook {
             write_marker,
@@ -117,24 +135,18 @@ impl Seen {
             written_at,
             look_again_at: learned.and_then(|learned| learned.habits.look_again(now.at)),
         };
-        db.put_look(table.id, &look, &self.figures)?;
-        learned.into_iter().try_for_each(|learned| db.put_habits(table.id, learned))?;
-        let stands_for_now = |old: Reading, slack: u64| {
-            old.newest == now.newest
-                && old.rows.abs_diff(now.rows) <= slack
-                && now.at.duration_since(old.at).abs() < DAY
-        };
-        if !db.latest_reading(table.id, false)?.is_some_and(|latest| stands_for_now(latest, 0)) {
-            db.add_reading(table.id, &now)?;
+        db.put_look(table, &look, &self.figures)?;
+        if !db.latest_reading(table, false)?.is_some_and(|latest| self.repeats(latest, 0)) {
+            db.add_reading(table, &now)?;
         }
-        let will_do = |shared: Reading| {
-            stands_for_now(shared, shared.rows / 10) && Some(shared.at) >= table.analyzed_at
-        };
-        if !db.latest_reading(table.id, true)?.is_some_and(will_do) {
-            db.share_readings(table.id)
-        } else {
-            Ok(())
-        }
+        Ok(())
+    }
+
+    fn repeats(&self, old: Reading, slack: u64) -> bool {
+        let now = self.reading;
+        old.newest == now.newest
+            && old.rows.abs_diff(now.rows) <= slack
+            && now.at.duration_since(old.at).abs() < DAY
     }
 }
 
