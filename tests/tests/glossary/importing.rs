@@ -127,3 +127,34 @@ fn an_export_or_report_replaces_its_own_kind_and_anything_else_only_on_request()
         workspace.ok(&command);
     }
 }
+
+#[test]
+fn changed_rows_fail_an_import_until_update_takes_them() {
+    let workspace = Workspace::new();
+    add(&workspace, "churn", "Lefft.", &["--formula", "COUNT(*)", "--synonym", "loss", "--owner", "Sales"]);
+    add(&workspace, "ARR", "Yearly.", &["--synonym", "run rate"]);
+    let text = "term,definition,synonyms,status\nchurn,Left.,,\nARR,Yearly.,run rate,\nnew,New.,,\n";
+    let path = file(&workspace, "terms.csv", text);
+    let error = workspace.fails(&["glossary", "import", &path]);
+    assert!(error.contains("1 changed row left out") && error.contains("--update"), "{error}");
+    let import = |flags: &[&str]| {
+        column(
+            &workspace.json(&[&["glossary", "import", &path, "--update"], flags].concat())["rows"],
+            "outcome",
+        )
+    };
+    let churn = || workspace.json(&["glossary", "list"])[1].clone();
+    assert_eq!(import(&["--dry-run"]), ["updated", "unchanged", "candidate"]);
+    assert_eq!(churn()["definition"], "Lefft.");
+    assert_eq!(import(&[]), ["updated", "unchanged", "candidate"]);
+    let fields = ["definition", "formula", "synonyms", "owner"].map(|field| churn()[field].clone());
+    assert_eq!(json!(fields), json!(["Left.", "COUNT(*)", [], "Sales"]));
+    assert_eq!(workspace.json(&["audit"])[0]["via"], "import of terms.csv");
+    assert_eq!(import(&[])[0], "unchanged");
+
+    for row in ["churn,Gone.,,Draft", "churn,Gone.,run rate,", "run rate,Gone.,,"] {
+        file(&workspace, "terms.csv", &format!("term,definition,synonyms,status\n{row}\n"));
+        workspace.fails(&["glossary", "import", &path, "--update", "--approve"]);
+        assert_eq!(column(&workspace.json(&["glossary", "list"]), "definition"), ["Yearly.", "Left."]);
+    }
+}

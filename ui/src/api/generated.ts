@@ -529,7 +529,21 @@ encoding: string | null,
  */
 columns: Array<ColumnChoice>, };
 
-export type ImportOutcome = "approved" | "candidate" | "unchanged" | "rejected" | "problem";
+export type ApplyRequest = { folder: string, dry_run: boolean, prune: boolean, overwrite: boolean, seen: string | null, };
+
+export type Exported = { written: Array<string>, removed: Array<string>, unchanged: number, };
+
+export type Plan = { steps: Array<PlanStep>, unchanged: number, warnings: Array<string>, applied: boolean, digest: string, };
+
+export type PlanAction = "add" | "update" | "delete";
+
+export type PlanField = { name: string, before: string | null, after: string | null, };
+
+export type PlanOutcome = "conflict" | "overwrite" | "keep" | "apply" | "leave";
+
+export type PlanStep = { action: PlanAction, outcome: PlanOutcome, kind: string, subject: string, place: string | null, fields: Array<PlanField>, caution: string | null, };
+
+export type ImportOutcome = "approved" | "updated" | "candidate" | "unchanged" | "rejected" | "problem";
 
 export type ImportReport = { format: ImportFormat, headers: Array<string>, mapping: Array<ColumnChoice>, rows: Array<ImportedRow>, retired: number, 
 /**
@@ -543,11 +557,19 @@ export type ImportRequest = { path: string, scope: GlossaryScope, options: Impor
  */
 connection: string | null, approve: boolean, 
 /**
+ * A row that differs from its term's entry corrects that entry.
+ */
+update: boolean, 
+/**
  * Gives dbt's descriptions to the tables and columns that no administrator has described.
  */
 fill_cards: boolean, dry_run: boolean, };
 
 export type ImportedRow = { number: number, outcome: ImportOutcome, problem: AppError | null, 
+/**
+ * The fields in which it differs from the entry of its term.
+ */
+differs: Array<ImportField>, 
 /**
  * Tables that the row names, and that are in no connection or in several.
  */
@@ -1202,6 +1224,7 @@ export type Operations = {
   analysis_progress: { args: { connection: string }; result: AnalysisProgress };
   approve_candidate: { args: { id: number; entry?: GlossaryEntry | null }; result: GlossaryEntry };
   approve_candidates: { args: { ids: Array<number> }; result: BulkApproval };
+  apply_files: { args: { request: ApplyRequest }; result: Plan };
   audit: { args: Record<string, never>; result: Array<AuditRow> };
   backup: { args: { file: string }; result: null };
   cancel_analysis: { args: { run?: number | null }; result: Run | null };
@@ -1234,6 +1257,7 @@ export type Operations = {
   edit_term: { args: { scope: GlossaryScope; id: number; before: GlossaryEntry; entry: GlossaryEntry }; result: TermRow };
   engines: { args: Record<string, never>; result: Array<EngineForm> };
   estimate_analysis: { args: { request: AnalysisRequest }; result: Estimate };
+  export_files: { args: { folder: string; replace: boolean }; result: Exported };
   export_glossary: { args: { scope: GlossaryScope; path: string; replace: Replace }; result: number };
   export_result: { args: { result: SqlResult; path: string }; result: null };
   find_terms: { args: { request: FindRequest }; result: FindProgress };

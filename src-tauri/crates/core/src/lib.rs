@@ -39,6 +39,8 @@ mod ask;
 mod curation;
 mod team;
 
+mod decisions;
+
 mod connections;
 mod upgrade;
 
@@ -47,6 +49,7 @@ mod opening;
 mod roles;
 mod staging;
 
+mod files;
 mod maintenance;
 mod sample_shop;
 mod watch;
@@ -58,6 +61,7 @@ pub use checks::*;
 pub use clock::{Clock, SystemClock};
 pub use connections::*;
 pub use curation::*;
+pub use files::*;
 pub use glossary::*;
 pub use impact::{BriefCause, DefinitionKind, Impact, RankedChange};
 pub use maintenance::*;

@@ -1,5 +1,6 @@
 use serde::Serialize;
 use tablekeep_domain::{Error, ErrorCode, Result, Role, TableName, TableState, usable};
+use tablekeep_store::{Db, Organization};
 use ts_rs::TS;
 
 use crate::lookup::role_named;
@@ -73,10 +74,14 @@ impl Administrator {
     }
 
     pub fn remove_role(&self, name: &str) -> Result<()> {
-        if self.publications()?.iter().any(|publication| publication.role == name) {
-            return Err(Error::new(ErrorCode::Refused, format!("The role \"{name}\" is being published."))
-                .remedy("Stop that first, on the Team screen or with `tablekeep team unpublish`."));
-        }
-        self.organization.write(|db| role_named(db, name).and_then(|_| db.delete_role(name)))
+        self.organization.write(|db| delete_role(db, name))
     }
+}
+
+pub(crate) fn delete_role(db: &Db<'_, Organization>, name: &str) -> Result<()> {
+    if tablekeep_team::publications(db)?.iter().any(|publication| publication.role == name) {
+        return Err(Error::new(ErrorCode::Refused, format!("The role \"{name}\" is being published."))
+            .remedy("Stop that first, on the Team screen or with `tablekeep team unpublish`."));
+    }
+    role_named(db, name).and_then(|_| db.delete_role(name))
 }

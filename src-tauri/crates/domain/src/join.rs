@@ -195,7 +195,7 @@ impl JoinPath {
         self.equalities() == other.equalities()
     }
 
-    fn equalities(&self) -> BTreeSet<BTreeSet<(&TableName, &str)>> {
+    pub fn equalities(&self) -> BTreeSet<BTreeSet<(&TableName, &str)>> {
         self.pairs().map(|(own, key)| BTreeSet::from([(&self.table, own), (&self.target, key)])).collect()
     }
 

@@ -45,6 +45,11 @@ pub(crate) fn read(path: &Path, most: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// UTF-8, or what a byte-order mark says.
+pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
+    decode(&read(path, most_bytes)?, None)
+}
+
 /// A byte-order mark outranks `label`. Every line of the result ends in `\n`.
 pub(crate) fn decode(bytes: &[u8], label: Option<&str>) -> Result<String> {
     let encoding = match label.map(str::to_lowercase) {

@@ -23,6 +23,7 @@ mod transcript;
 pub use documents::{document_paths, document_text, passages, quotes_source};
 pub use entry::{Entry, GlossaryScope, Link};
 pub use export::{ExportFormat, export, is_export};
+pub use files::read_text;
 pub use fold::spelling_key;
 pub use glossaries::{Glossaries, Loaded, Mention, Segment};
 pub use import::*;

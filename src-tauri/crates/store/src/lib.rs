@@ -10,6 +10,7 @@ mod db;
 mod disk;
 mod edits;
 mod file;
+mod files;
 mod glossary;
 mod habits;
 mod history;

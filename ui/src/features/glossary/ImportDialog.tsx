@@ -38,6 +38,7 @@ const fields: [ImportField, string][] = [
 
 const outcomes: Record<ImportOutcome, { label: string; tone: Tone }> = {
   approved: { label: "into the glossary", tone: "good" },
+  updated: { label: "updated", tone: "good" },
   candidate: { label: "to review", tone: "accent" },
   unchanged: { label: "unchanged", tone: "neutral" },
   rejected: { label: "rejected before", tone: "neutral" },
@@ -60,9 +61,19 @@ export function ImportDialog({ scope, onClose }: { scope: GlossaryScope; onClose
   const [encoding, setEncoding] = useState<string | null>(null);
   const [columns, setColumns] = useState<ColumnChoice[]>([]);
   const [approve, setApprove] = useState(false);
+  const [update, setUpdate] = useState(false);
   const [fillCards, setFillCards] = useState(false);
   const options = { encoding, columns };
-  const request = { path, scope, options, connection: null, approve, fill_cards: fillCards, dry_run: false };
+  const request = {
+    path,
+    scope,
+    options,
+    connection: null,
+    approve,
+    update,
+    fill_cards: fillCards,
+    dry_run: false,
+  };
   const preview = useOperation("import_glossary", path ? { request: { ...request, dry_run: true } } : null, {
     once: true,
   });
@@ -87,6 +98,7 @@ export function ImportDialog({ scope, onClose }: { scope: GlossaryScope; onClose
       onClose();
     },
   });
+  const leftOut = report?.rows.filter((row) => row.problem && row.differs.length > 0).length ?? 0;
   const error = importing.error ?? preview.error;
   function readAgain() {
     importing.reset();
@@ -153,6 +165,12 @@ export function ImportDialog({ scope, onClose }: { scope: GlossaryScope; onClose
         value={approve}
         onChange={setApprove}
       />
+      <Checkbox
+        label="Update changed entries"
+        hint="A row corrects the entry that has its term. Fields that the file has no column for stay."
+        value={update}
+        onChange={setUpdate}
+      />
       {/\.json$/i.test(path) && scope === "organization" && (
         <Checkbox
           label="Fill cards from dbt's descriptions"
@@ -162,6 +180,11 @@ export function ImportDialog({ scope, onClose }: { scope: GlossaryScope; onClose
         />
       )}
       {preview.isLoading && <Loading>Reading the file…</Loading>}
+      {leftOut > 0 && !update && (
+        <Notice tone="warning" title={`${counted(leftOut, "changed row")} will be left out.`}>
+          Tick Update changed entries to take changed rows.
+        </Notice>
+      )}
       {changed && report && (
         <Notice tone="warning" title="The preview has changed.">
           Nothing was imported. Look it over, then import again.
@@ -174,13 +197,14 @@ export function ImportDialog({ scope, onClose }: { scope: GlossaryScope; onClose
           items={report.rows.toSorted((a, b) => Number(!a.problem) - Number(!b.problem))}
           itemHeight={26}
         >
-          {({ number, term, definition, outcome, problem, unlinked }) => (
+          {({ number, term, definition, outcome, problem, differs, unlinked }) => (
             <div className="row">
               <span className="muted small number">Row {number}</span>
               <strong>{term}</strong>
               <span className={problem ? "grow" : "grow muted truncate"}>
                 {problem?.message ?? definition}
               </span>
+              {outcome === "updated" && <span className="muted small">{differs.join(", ")}</span>}
               {unlinked.length > 0 && (
                 <Badge tone="warning" title={unlinked.join(", ")}>
                   table not found

@@ -1,12 +1,15 @@
 import { open, save } from "@tauri-apps/plugin-dialog";
 import { useAction, useOperation } from "@/api";
 import { Button, Confirm, Panel, showDialog, toast } from "@/kit";
+import { ApplyDialog } from "./ApplyDialog";
 import { Diagnoses } from "./Diagnoses";
+import { ExportDialog } from "./ExportDialog";
 
 const filters = [{ name: "Tablekeep backup", extensions: ["zip"] }];
 
 export default function WorkspacePanel() {
   const folder = useOperation("workspace_folder", {});
+  const isAdministrator = !useOperation("following", {}).data;
   const doctor = useAction("doctor");
   const backup = useAction("backup", { onDone: (_, { file }) => toast(`Wrote ${file}.`) });
 
@@ -39,6 +42,22 @@ export default function WorkspacePanel() {
         </Button>
       </div>
       {doctor.data && <Diagnoses diagnoses={doctor.data} />}
+      {isAdministrator && (
+        <>
+          <p className="muted">
+            What people decided can be kept as YAML files, to review in git: terms, verified questions,
+            descriptions, flags, joins, deprecations and roles.
+          </p>
+          <div className="row">
+            <Button onClick={() => showDialog((onClose) => <ExportDialog onClose={onClose} />)}>
+              Export files…
+            </Button>
+            <Button onClick={() => showDialog((onClose) => <ApplyDialog onClose={onClose} />)}>
+              Apply files…
+            </Button>
+          </div>
+        </>
+      )}
     </Panel>
   );
 }

@@ -28,6 +28,7 @@ mod deprecation;
 mod doctor;
 mod edit;
 mod erase;
+mod files;
 mod glossary;
 mod join;
 mod model;
@@ -97,6 +98,8 @@ subcommands! { InWorkspace;
     Questions(questions::Commands),
     #[command(flatten)]
     Team(team::Commands),
+    Export(files::Export),
+    Apply(files::Apply),
     Backup(backup::Backup),
 }
 

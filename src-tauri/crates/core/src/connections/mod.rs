@@ -153,6 +153,7 @@ impl Administrator {
                 let id = db.insert_connection(name, &draft.settings)?;
                 db.put_server(id, &server)?;
                 db.mark_check_ended(id, self.now(), false)?;
+                self.adopt_waiting_decisions(db, name)?;
                 Ok(id)
             })
         };

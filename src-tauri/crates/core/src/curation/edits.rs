@@ -6,9 +6,10 @@ use std::collections::btree_map::Entry;
 use serde::{Deserialize, Serialize};
 use tablekeep_cards::is_in_doubt;
 use tablekeep_domain::{
-    Card, Change, ColumnEdit, Connection, Edits, Error, ErrorCode, FlagChange, ListedTable, Result,
-    TableRecord, Withheld, listed,
+    Card, Change, ColumnEdit, Connection, ConnectionId, Edits, Error, ErrorCode, FlagChange, ListedTable,
+    Result, TableName, TableRecord, Withheld, listed,
 };
+use tablekeep_store::{Db, Organization};
 use ts_rs::TS;
 
 use crate::Administrator;
@@ -45,7 +46,7 @@ impl Administrator {
         description: Option<String>,
     ) -> Result<()> {
         let table = table.find(&self.stored_tables(connection)?.1)?.id;
-        let description = tidy(description)?;
+        let description = tidy_description(description)?;
         self.organization.write(|db| {
             db.table(table)?.ok_or_else(table_gone)?;
             db.put_edits(table, &Edits { description, ..db.edits(table)? })
@@ -89,15 +90,14 @@ impl Administrator {
             own.push((column_named(table, names, &typed)?, change));
         }
         let outcome = self.organization.write(|db| {
-            let (mut decided, mut earlier, mut touched) = (Vec::new(), Vec::new(), Vec::new());
+            let (mut decided, mut touched) = (Vec::new(), Vec::new());
             for (table, _, changes) in by_table.into_values() {
                 db.table(table.id)?.ok_or_else(table_gone)?;
                 let (mut edits, mut flags) = (db.edits(table.id)?, BTreeMap::new());
-                earlier.push((&table.name, edits.clone()));
                 for (column, change) in changes {
                     let mut edit = edits.column(&column).clone();
                     change(&mut edit);
-                    edit.description = tidy(edit.description)?;
+                    edit.description = tidy_description(edit.description)?;
                     let change = FlagChange { before: edits.column(&column).flags(), after: edit.flags() };
                     edits.change_column(&column, |stored| *stored = edit);
                     flags.insert(column, change);
@@ -106,10 +106,7 @@ impl Administrator {
                 decided.push((&table.name, edits));
                 touched.push((table.id, flags));
             }
-            self.decide(db, &connection, decided, None)?;
-            for (name, before) in earlier {
-                self.hide_under_other_names(db, &connection, name, &before)?;
-            }
+            self.decide_under_every_name(db, &connection, decided, None)?;
             let mut needs_analysis = false;
             for (table, flags) in touched {
                 let Some(card) = db.card(table)? else { continue };
@@ -118,6 +115,22 @@ impl Administrator {
             Ok(EditOutcome { needs_analysis })
         })?;
         self.organization.finish_erasing().map(|()| outcome)
+    }
+
+    /// A column that these edits hide is hidden under its table's other names too.
+    pub(crate) fn decide_under_every_name(
+        &self,
+        db: &Db<'_, Organization>,
+        connection: &Connection,
+        decided: Vec<(&TableName, Edits)>,
+        via: Option<String>,
+    ) -> Result<()> {
+        let earlier = decided.iter().map(|(name, _)| Ok((*name, db.edits_named(connection.id, name)?)));
+        let earlier = earlier.collect::<Result<Vec<_>>>()?;
+        self.decide(db, connection, decided, via)?;
+        earlier
+            .iter()
+            .try_for_each(|(name, before)| self.hide_under_other_names(db, connection, name, before))
     }
 
     /// From the catalog alone, so that a column can be flagged before any of its values is read.
@@ -160,13 +173,26 @@ impl Administrator {
 }
 
 /// The card's columns and those added or renamed since, each with the name that decisions on it are kept under.
-pub(super) fn names_beside(card: &Card, table: &TableRecord) -> Vec<(String, String)> {
+fn names_beside(card: &Card, table: &TableRecord) -> Vec<(String, String)> {
     let since = table.changes.iter().filter_map(|change| match change {
         Change::ColumnAdded { column, .. } => Some((column.clone(), column.clone())),
         Change::ColumnRenamed { column, from } => Some((column.clone(), from.clone())),
         _ => None,
     });
     card.columns.iter().map(|column| (column.name.clone(), column.name.clone())).chain(since).collect()
+}
+
+/// The same, or with no card the columns as they were last listed.
+pub(crate) fn stored_column_names(
+    db: &Db<'_, Organization>,
+    connection: ConnectionId,
+    table: &TableRecord,
+) -> Result<Vec<(String, String)>> {
+    if let Some(card) = db.card(table.id)? {
+        return Ok(names_beside(&card, table));
+    }
+    let columns = db.layout(connection, &table.name)?.into_iter().flat_map(|layout| layout.columns);
+    Ok(columns.map(|column| (column.name.clone(), column.name)).collect())
 }
 
 pub(super) fn column_named(table: &TableRecord, names: &[(String, String)], typed: &str) -> Result<String> {
@@ -191,7 +217,7 @@ fn asks_for_values(card: &Card, column: &str, FlagChange { before, after }: &Fla
     })
 }
 
-fn tidy(description: Option<String>) -> Result<Option<String>> {
+pub(crate) fn tidy_description(description: Option<String>) -> Result<Option<String>> {
     let description = description.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     if description.as_ref().is_some_and(|text| text.chars().count() > LONGEST_DESCRIPTION) {
         return Err(Error::new(ErrorCode::TooLarge, "That description is too long.")

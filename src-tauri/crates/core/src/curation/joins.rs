@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use tablekeep_cards::LinkFacts;
 use tablekeep_domain::{
-    Card, Connection, Error, Join, JoinDecision, JoinOrigin, JoinPath, Result, TableId, TableName,
+    Connection, ConnectionId, Error, Join, JoinDecision, JoinOrigin, JoinPath, Result, TableId, TableName,
     TableRecord, resolve_table,
 };
 use tablekeep_store::{Db, Organization};
 use ts_rs::TS;
 
-use super::edits::{column_named, names_beside};
+use super::edits::{column_named, stored_column_names};
 use crate::joins::relink;
 use crate::lookup::{connection_named, table_gone};
 use crate::{Administrator, Owner};
@@ -65,7 +65,6 @@ pub enum JoinEnd {
 struct End<'a> {
     table: &'a TableRecord,
     columns: Vec<String>,
-    card: Option<Card>,
 }
 
 impl Administrator {
@@ -74,29 +73,26 @@ impl Administrator {
     pub async fn declare_join(&self, connection: &str, ends: [JoinEnd; 2]) -> Result<Option<Join>> {
         let (connection, tables) = self.stored_tables(connection)?;
         let (path, ids) = self.organization.write(|db| {
-            let [mut from, mut to] = resolve(db, &connection, &tables, &ends)?;
-            if from.is_key() && !to.is_key() {
-                (from, to) = (to, from);
-            }
-            for End { table, card, .. } in [&from, &to] {
-                // An earlier version kept the facts of fewer columns.
-                card.iter()
-                    .try_for_each(|card| db.put_card(table.id, card, &LinkFacts::of(&table.name, card)))?;
-            }
-            let path = from.path_to(&to);
+            let [from, to] = resolve(db, &connection, &tables, &ends)?;
+            let path = toward_key(db, connection.id, from.path_to(&to))?;
             self.decide_join(db, &connection, &path, Some(true))?;
             Ok((path, [from.table, to.table]))
         })?;
-        if let Err(error) = self.measure_between(&connection, ids).await {
-            tracing::warn!(code = ?error.code, "could not measure a declared join");
-        }
+        self.measure_declared(&connection, &ids).await;
         let joins = self
             .organization
             .read(|db| Ok([db.joins_from(ids[0].id)?, db.joins_from(ids[1].id)?].concat()))?;
         Ok(joins.into_iter().map(|(_, join)| join).find(|join| join.path().is_same(&path)))
     }
 
-    async fn measure_between(&self, connection: &Connection, tables: [&TableRecord; 2]) -> Result<()> {
+    /// What it cannot measure now, the next analysis does.
+    pub(crate) async fn measure_declared(&self, connection: &Connection, tables: &[&TableRecord]) {
+        if let Err(error) = self.measure_between(connection, tables).await {
+            tracing::warn!(code = ?error.code, "could not measure a declared join");
+        }
+    }
+
+    async fn measure_between(&self, connection: &Connection, tables: &[&TableRecord]) -> Result<()> {
         let source = self.sources.of(connection).await?;
         let names: BTreeSet<_> = tables.iter().map(|table| table.name.clone()).collect();
         let live = source.list_only(&Vec::from_iter(names)).await?.tables;
@@ -157,19 +153,49 @@ fn resolve<'a>(
     [from, to]: &[JoinEnd; 2],
 ) -> Result<[End<'a>; 2]> {
     let (from, to) = (End::of(db, connection, tables, from)?, End::of(db, connection, tables, to)?);
-    let repeats = |end: &End| end.columns.iter().collect::<BTreeSet<_>>().len() < end.columns.len();
-    if from.columns.is_empty() || from.columns.len() != to.columns.len() || repeats(&from) || repeats(&to) {
+    check_join(&from.path_to(&to)).map(|()| [from, to])
+}
+
+pub(crate) fn check_join(JoinPath { table, columns, target, target_columns, .. }: &JoinPath) -> Result<()> {
+    let repeats = |names: &[String]| names.iter().collect::<BTreeSet<_>>().len() < names.len();
+    if columns.is_empty()
+        || columns.len() != target_columns.len()
+        || repeats(columns)
+        || repeats(target_columns)
+    {
         return Err(Error::invalid(
             "A join needs the same number of columns on both sides, each named once.",
         )
         .remedy("Give them in the same order, as in shipments.order_id,line order_lines.order_id,line."));
     }
-    if from.table.id == to.table.id && from.columns == to.columns {
+    if table == target && columns == target_columns {
         return Err(
             Error::invalid("A column cannot be joined to itself.").remedy("Choose another column or table.")
         );
     }
-    Ok([from, to])
+    Ok(())
+}
+
+/// Readies a join for being declared: it is turned to lead to the side that is a key.
+pub(crate) fn toward_key(
+    db: &Db<'_, Organization>,
+    connection: ConnectionId,
+    mut path: JoinPath,
+) -> Result<JoinPath> {
+    let mut are_keys = [false; 2];
+    for (is_key, (name, columns)) in are_keys.iter_mut().zip(path.ends_mut()) {
+        let Some(table) = db.table_named(connection, name)? else { continue };
+        let Some(card) = db.card(table.id)? else { continue };
+        // An earlier version kept the facts of fewer columns.
+        let facts = LinkFacts::of(name, &card);
+        db.put_card(table.id, &card, &facts)?;
+        *is_key = facts.is_key(columns);
+    }
+    if are_keys == [true, false] {
+        std::mem::swap(&mut path.table, &mut path.target);
+        std::mem::swap(&mut path.columns, &mut path.target_columns);
+    }
+    Ok(path)
 }
 
 impl<'a> End<'a> {
@@ -205,22 +231,10 @@ impl<'a> End<'a> {
         table: &'a TableRecord,
         typed: impl IntoIterator<Item = &'t str>,
     ) -> Result<Self> {
-        let card = db.card(table.id)?;
-        let names = match &card {
-            Some(card) => names_beside(card, table),
-            None => {
-                let columns =
-                    db.layout(connection.id, &table.name)?.into_iter().flat_map(|layout| layout.columns);
-                columns.map(|column| (column.name.clone(), column.name)).collect()
-            }
-        };
+        let names = stored_column_names(db, connection.id, table)?;
         let columns =
             typed.into_iter().map(|typed| column_named(table, &names, typed)).collect::<Result<_>>()?;
-        Ok(Self { table, columns, card })
-    }
-
-    fn is_key(&self) -> bool {
-        self.card.as_ref().is_some_and(|card| LinkFacts::of(&self.table.name, card).is_key(&self.columns))
+        Ok(Self { table, columns })
     }
 
     fn path_to(&self, target: &Self) -> JoinPath {

@@ -4,6 +4,7 @@
 mod editor;
 
 mod binding;
+mod corrections;
 mod entries;
 mod finding;
 mod finding_prompt;
@@ -13,6 +14,7 @@ mod minutes;
 mod missing;
 mod proposals;
 mod review;
+mod revising;
 mod transfer;
 
 use std::path::PathBuf;

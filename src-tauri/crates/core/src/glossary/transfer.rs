@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tablekeep_domain::{Error, Result};
+use tablekeep_domain::{Error, ErrorCode, Result};
 use tablekeep_glossary::{
-    ColumnChoice, Entry, ExportFormat, GlossaryScope, ImportFormat, ImportOptions, ImportRow,
-    TableDescription, export, import_file, is_export,
+    ColumnChoice, Entry, ExportFormat, Field, GlossaryScope, ImportFormat, ImportOptions, ImportRow,
+    TableDescription, export, import_file, is_export, spelling_key,
 };
-use tablekeep_store::{CandidateSource, CandidateStatus, Db, Organization, SourceKind};
+use tablekeep_store::{CandidateSource, CandidateStatus, Db, Organization, SourceKind, Term};
 use ts_rs::TS;
 
 use super::Proposal;
+use super::corrections::{corrected, differing_fields};
 use super::editor::Editor;
 use super::link_targets::LinkTargets;
 use super::proposals::{came_from, is_corrected_by, source};
@@ -25,6 +26,9 @@ pub struct ImportRequest {
     /// Where to look for tables that the file names without a connection. Otherwise, in all.
     pub connection: Option<String>,
     pub approve: bool,
+    /// A row that differs from its term's entry corrects that entry.
+    #[serde(default)]
+    pub update: bool,
     /// Gives dbt's descriptions to the tables and columns that no administrator has described.
     pub fill_cards: bool,
     pub dry_run: bool,
@@ -34,6 +38,8 @@ pub struct ImportRequest {
 #[serde(rename_all = "snake_case")]
 pub enum ImportOutcome {
     Approved,
+    /// It corrected the entry of its term.
+    Updated,
     Candidate,
     /// The glossary has the same entry, but for an owner that only one of them names.
     Unchanged,
@@ -49,6 +55,8 @@ pub struct ImportedRow {
     pub entry: Entry,
     pub outcome: ImportOutcome,
     pub problem: Option<Error>,
+    /// The fields in which it differs from the entry of its term.
+    pub differs: Vec<Field>,
     /// Tables that the row names, and that are in no connection or in several.
     pub unlinked: Vec<String>,
 }
@@ -77,7 +85,7 @@ impl Owner {
         let source = source(SourceKind::Import, &path.to_string_lossy(), "");
         editing!(self, request.scope, Some(&via), |editor| {
             for row in preview.rows {
-                rows.push(editor.import(row, &source, &targets, request)?);
+                rows.push(editor.import(row, &preview.mapping, &source, &targets, request)?);
             }
             if let Some(db) = editor.organization().filter(|_| request.fill_cards) {
                 for described in &preview.tables {
@@ -136,6 +144,7 @@ impl<S> Editor<'_, S> {
     fn import(
         &self,
         row: ImportRow,
+        mapping: &[ColumnChoice],
         source: &CandidateSource,
         targets: &LinkTargets,
         request: &ImportRequest,
@@ -157,15 +166,54 @@ impl<S> Editor<'_, S> {
                 None => unlinked.push(raw.table),
             }
         }
-        let imported = problem
-            .map_or_else(|| entry.clone().tidied(), Err)
-            .and_then(|entry| self.import_entry(entry, source, request.approve && !draft, request.dry_run));
+        let mut differs = Vec::new();
+        let imported = problem.map_or_else(|| entry.clone().tidied(), Err).and_then(|entry| {
+            let old = self.db.term_spelled(&entry.term)?;
+            let Some(old) = old.filter(|old| spelling_key(&old.entry.term) == spelling_key(&entry.term))
+            else {
+                return self.import_entry(entry, source, request.approve && !draft, request.dry_run);
+            };
+            let entry = corrected(&old.entry, entry, mapping, unlinked.is_empty()).tidied()?;
+            differs = differing_fields(&old.entry, &entry);
+            self.correct(&old, entry, &differs, draft, request)
+        });
         let (outcome, problem) = match imported {
             Ok(outcome) => (outcome, None),
             Err(error) if error.code.is_of_workspace() => return Err(error),
             Err(error) => (ImportOutcome::Problem, Some(error)),
         };
-        Ok(ImportedRow { number, entry, outcome, problem, unlinked })
+        Ok(ImportedRow { number, entry, outcome, problem, differs, unlinked })
+    }
+
+    fn correct(
+        &self,
+        old: &Term,
+        entry: Entry,
+        differs: &[Field],
+        draft: bool,
+        request: &ImportRequest,
+    ) -> Result<ImportOutcome> {
+        let only_names_owner = differs == [Field::Owner] && old.entry.owner.is_none();
+        let may_change = !draft && (request.update || (only_names_owner && request.approve));
+        if differs.is_empty() || (only_names_owner && !may_change) {
+            return Ok(ImportOutcome::Unchanged);
+        }
+        if !may_change {
+            let names: Vec<_> = differs.iter().map(|field| field.name()).collect();
+            let message =
+                format!("\"{}\" differs from the glossary's entry in: {}.", entry.term, names.join(", "));
+            return Err(Error::new(ErrorCode::Conflict, message).remedy(match draft {
+                true => "A draft changes no entry. Mark the row as approved.",
+                false => "Add --update to take the row.",
+            }));
+        }
+        if let Some((spelling, other)) = self.db.clash(Some(old.id), &entry)? {
+            return Err(Entry::clash(spelling, &other.entry.term));
+        }
+        if !request.dry_run {
+            self.save(Some(old), entry)?;
+        }
+        Ok(if request.update { ImportOutcome::Updated } else { ImportOutcome::Approved })
     }
 
     fn import_entry(
@@ -175,22 +223,8 @@ impl<S> Editor<'_, S> {
         approve: bool,
         dry_run: bool,
     ) -> Result<ImportOutcome> {
-        match self.db.clash(None, &entry)? {
-            Some((_, other)) if other.entry == entry => return Ok(ImportOutcome::Unchanged),
-            Some((_, other))
-                if other.entry.says_the_same_as(&entry)
-                    && (other.entry.owner.is_none() || entry.owner.is_none()) =>
-            {
-                if !approve || entry.owner.is_none() {
-                    return Ok(ImportOutcome::Unchanged);
-                }
-                if !dry_run {
-                    self.save(Some(&other), entry)?;
-                }
-                return Ok(ImportOutcome::Approved);
-            }
-            Some((spelling, other)) => return Err(Entry::clash(spelling, &other.entry.term)),
-            None => {}
+        if let Some((spelling, other)) = self.db.clash(None, &entry)? {
+            return Err(Entry::clash(spelling, &other.entry.term));
         }
         let mut earlier = self.db.candidates_proposed_as(&entry.term)?;
         earlier.retain(|old| came_from(old, source, &entry) || is_corrected_by(old, source));

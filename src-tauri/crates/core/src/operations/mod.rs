@@ -46,6 +46,7 @@ const FEATURES: &[&[Operation]] = &[
     crate::analysis::OPERATIONS,
     crate::ask::OPERATIONS,
     crate::checks::OPERATIONS,
+    crate::files::OPERATIONS,
     crate::glossary::OPERATIONS,
     crate::team::OPERATIONS,
     crate::connections::OPERATIONS,

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
-use tablekeep_core::{ImportOutcome, ImportReport, ImportRequest, Replace, Result};
+use tablekeep_core::{ImportOutcome, ImportReport, ImportRequest, ImportedRow, Replace, Result};
 use tablekeep_glossary::{ColumnChoice, ImportOptions};
 
 use super::fields::{Which, brief};
@@ -19,6 +19,9 @@ pub(crate) struct Import {
     /// Straight into the glossary, except for rows marked as drafts
     #[arg(long)]
     approve: bool,
+    /// Let changed rows correct the entries that have their terms
+    #[arg(long)]
+    update: bool,
     /// Which header holds term, definition, formula, synonyms, misheard, links, owner or status
     #[arg(long, value_name = "FIELD=HEADER")]
     column: Vec<ColumnChoice>,
@@ -54,6 +57,7 @@ impl Import {
             options: ImportOptions { encoding: self.encoding, columns: self.column },
             connection: self.connection,
             approve: self.approve,
+            update: self.update,
             fill_cards: self.fill_cards,
             dry_run: self.dry_run,
         })?;
@@ -66,6 +70,15 @@ impl Import {
                     row.number
                 ));
             }
+        }
+        let is_left_out =
+            |row: &&ImportedRow| row.outcome == ImportOutcome::Problem && !row.differs.is_empty();
+        let changed = report.rows.iter().filter(is_left_out).count();
+        if changed > 0 && !self.update {
+            out.warn(&format!(
+                "{} left out, and the glossary keeps what it had. Add --update to take changed rows.",
+                tablekeep_domain::counted(changed, "changed row")
+            ));
         }
         if !report.rows.is_empty() && report.rows.iter().all(|row| row.outcome == ImportOutcome::Problem) {
             out.show(&report, || "No row can be imported.".to_owned())?;
@@ -88,13 +101,15 @@ impl Import {
                 aligned(["ROW", "TERM", "RESULT", "DEFINITION"], rows),
                 counts(&report)
             )
-        })
+        })?;
+        Ok(if changed > 0 && !self.dry_run { Exit::Failed } else { Exit::Done })
     }
 }
 
 fn label(outcome: ImportOutcome) -> &'static str {
     match outcome {
         ImportOutcome::Approved => "into the glossary",
+        ImportOutcome::Updated => "updated",
         ImportOutcome::Candidate => "on the review list",
         ImportOutcome::Unchanged => "in the glossary already",
         ImportOutcome::Rejected => "rejected before",
@@ -103,10 +118,11 @@ fn label(outcome: ImportOutcome) -> &'static str {
 }
 
 fn counts(report: &ImportReport) -> String {
-    use ImportOutcome::{Approved, Candidate, Problem, Rejected, Unchanged};
+    use ImportOutcome::{Approved, Candidate, Problem, Rejected, Unchanged, Updated};
     let count = |outcome| (report.rows.iter().filter(|row| row.outcome == outcome).count(), label(outcome));
     let others = [(report.retired, "left out as retired"), (report.cards_filled, "with table descriptions")];
-    let all = [Approved, Candidate, Unchanged, Rejected, Problem].map(count).into_iter().chain(others);
+    let all =
+        [Approved, Updated, Candidate, Unchanged, Rejected, Problem].map(count).into_iter().chain(others);
     let parts: Vec<_> =
         all.filter(|(count, _)| *count > 0).map(|(count, label)| format!("{count} {label}")).collect();
     if parts.is_empty() { "nothing".to_owned() } else { parts.join(", ") }

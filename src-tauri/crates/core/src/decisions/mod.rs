@@ -1,0 +1,134 @@
+//! All that people decided for the organization, as one list of small items that can be compared and saved.
+
+mod saving;
+mod stored;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use tablekeep_domain::{JoinPath, Role, TableName};
+use tablekeep_glossary::{Entry, spelling_key};
+
+pub(crate) use self::saving::Revision;
+pub(crate) use self::stored::stored_decisions;
+
+/// Each is as small as what one person edits, so that edits to different ones never conflict.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Decision {
+    Term(Entry),
+    Role(Role),
+    Table { connection: String, table: TableName, about: About },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum About {
+    Description(String),
+    Column(String, ColumnDecision),
+    /// It starts from the decision's table.
+    Join {
+        path: JoinPath,
+        declared: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ColumnDecision {
+    Description(String),
+    Personal(bool),
+    Code(bool),
+}
+
+/// 128 bits of SHA-256 over the value's JSON.
+pub(crate) fn digest(value: &impl Serialize) -> String {
+    hex::encode(&Sha256::digest(serde_json::json!(value).to_string())[..16])
+}
+
+impl Decision {
+    /// What it decides, whatever it says of that.
+    pub(crate) fn key(&self) -> String {
+        match self {
+            Self::Term(entry) => digest(&("term", spelling_key(&entry.term))),
+            Self::Role(role) => digest(&("role", &role.name)),
+            Self::Table { connection, about: About::Join { path, .. }, .. } => {
+                digest(&("join", connection, path.equalities()))
+            }
+            Self::Table { connection, table, about } => {
+                let column = if let About::Column(name, _) = about { Some(name) } else { None };
+                digest(&(self.kind(), connection, table, column))
+            }
+        }
+    }
+
+    /// What it says.
+    pub(crate) fn version(&self) -> String {
+        digest(&self.fields())
+    }
+
+    pub(crate) fn connection(&self) -> Option<&str> {
+        match self {
+            Self::Term(_) | Self::Role(_) => None,
+            Self::Table { connection, .. } => Some(connection),
+        }
+    }
+
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Self::Term(_) => "term",
+            Self::Role(_) => "role",
+            Self::Table { about, .. } => match about {
+                About::Description(_) | About::Column(_, ColumnDecision::Description(_)) => "description",
+                About::Column(_, ColumnDecision::Personal(_)) => "personal flag",
+                About::Column(_, ColumnDecision::Code(_)) => "code flag",
+                About::Join { .. } => "join",
+            },
+        }
+    }
+
+    pub(crate) fn subject(&self) -> String {
+        match self {
+            Self::Term(entry) => entry.term.clone(),
+            Self::Role(role) => role.name.clone(),
+            Self::Table { connection, table, about } => match about {
+                About::Description(_) => format!("{connection}/{table}"),
+                About::Column(column, _) => format!("{connection}/{table}.{column}"),
+                About::Join { path, .. } => format!("{connection}/{path}"),
+            },
+        }
+    }
+
+    /// As text, with a line to each item of a list. Empty ones are left out, so a new field changes no version.
+    pub(crate) fn fields(&self) -> Vec<(&'static str, String)> {
+        fn lines(items: &[impl ToString]) -> String {
+            items.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+        }
+        let if_set = |is_set: bool| if is_set { "true".to_owned() } else { String::new() };
+        let mut fields = match self {
+            Self::Term(Entry { term, definition, formula, synonyms, misheard, links, owner }) => vec![
+                ("term", term.clone()),
+                ("definition", definition.clone()),
+                ("formula", formula.clone().unwrap_or_default()),
+                ("synonyms", lines(synonyms)),
+                ("misheard", lines(misheard)),
+                ("links", lines(links)),
+                ("owner", owner.clone().unwrap_or_default()),
+            ],
+            Self::Role(Role { name: _, allow, sample_rows }) => {
+                vec![("allow", lines(allow)), ("sample_rows", if_set(*sample_rows))]
+            }
+            Self::Table { about, .. } => match about {
+                About::Description(text) | About::Column(_, ColumnDecision::Description(text)) => {
+                    vec![("description", text.clone())]
+                }
+                About::Column(_, ColumnDecision::Personal(is)) => vec![("personal", is.to_string())],
+                About::Column(_, ColumnDecision::Code(is)) => vec![("code", is.to_string())],
+                About::Join { declared, .. } => {
+                    vec![("join", if *declared { "declared" } else { "rejected" }.to_owned())]
+                }
+            },
+        };
+        fields.retain(|(_, text)| !text.is_empty());
+        fields
+    }
+}

@@ -1,0 +1,288 @@
+//! What a file holds: one term, one role, or all that was decided about one table.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_saphyr::Spanned;
+use tablekeep_domain::{Allowance, Error, JoinPath, Result, Role, TableName};
+use tablekeep_glossary::{Entry, Link};
+
+use super::yaml::{self, Mistake, line, placeless};
+use crate::check_name;
+use crate::curation::{check_join, tidy_description};
+use crate::decisions::{About, ColumnDecision, Decision, digest};
+
+type Text = Spanned<String>;
+
+/// A decision with the line that it starts on.
+pub(super) type OnLine = (u64, Decision);
+
+#[derive(Clone, Copy)]
+pub(super) enum Shelf {
+    Terms,
+    Roles,
+    Tables,
+}
+
+impl Shelf {
+    pub(super) const ALL: [Self; 3] = [Self::Terms, Self::Roles, Self::Tables];
+
+    pub(super) fn folder(self) -> &'static str {
+        ["terms", "roles", "tables"][self as usize]
+    }
+
+    pub(super) fn read(self, text: &str) -> Result<Vec<OnLine>, Mistake> {
+        match self {
+            Self::Terms => yaml::read::<TermFile>(text)?.decision().map(|one| vec![one]),
+            Self::Roles => yaml::read::<RoleFile>(text)?.decision().map(|one| vec![one]),
+            Self::Tables => yaml::read::<TableFile>(text)?.decisions(),
+        }
+    }
+}
+
+/// The same for the decisions that share a file.
+pub(super) fn document_of(decision: &Decision) -> String {
+    match decision {
+        Decision::Table { connection, table, .. } => digest(&(connection, table)),
+        alone => alone.key(),
+    }
+}
+
+/// The shelf of a decision's file, and what the file is named after.
+pub(super) fn title_of(decision: &Decision) -> (Shelf, String) {
+    match decision {
+        Decision::Term(entry) => (Shelf::Terms, entry.term.clone()),
+        Decision::Role(role) => (Shelf::Roles, role.name.clone()),
+        Decision::Table { table, .. } => (Shelf::Tables, table.to_string()),
+    }
+}
+
+/// The file of one document's decisions, whatever their order.
+pub(super) fn text_of(decisions: &[&Decision]) -> Result<String> {
+    match decisions.first() {
+        Some(Decision::Term(entry)) => yaml::write(&TermFile::of(entry.clone())),
+        Some(Decision::Role(role)) => yaml::write(&RoleFile::of(role.clone())),
+        Some(Decision::Table { connection, table, .. }) => {
+            yaml::write(&TableFile::of(connection, table.clone(), decisions))
+        }
+        None => Ok(String::new()),
+    }
+}
+
+fn checked<T, U>(value: &Spanned<T>, check: impl FnOnce(&T) -> Result<U>) -> Result<U, Mistake> {
+    check(&value.value).map_err(|error| Mistake(line(value), error))
+}
+
+fn name(kind: &str, name: &Text) -> Result<String, Mistake> {
+    checked(name, |name| check_name(kind, name).map(str::to_owned))
+}
+
+fn texts(items: &[impl ToString]) -> Vec<Text> {
+    items.iter().map(|item| placeless(item.to_string())).collect()
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// A flag with nothing after its colon is a mistake, and not the same as no flag.
+fn given<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Spanned<bool>>, D::Error> {
+    Deserialize::deserialize(from).map(Some)
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TermFile {
+    term: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    definition: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    formula: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    synonyms: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    misheard: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    links: Vec<Text>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    owner: Option<String>,
+}
+
+impl TermFile {
+    fn of(Entry { term, definition, formula, synonyms, misheard, links, owner }: Entry) -> Self {
+        let definition = Some(definition).filter(|text| !text.is_empty());
+        Self { term: placeless(term), definition, formula, synonyms, misheard, links: texts(&links), owner }
+    }
+
+    fn decision(self) -> Result<OnLine, Mistake> {
+        let Self { term, definition, formula, synonyms, misheard, links, owner } = self;
+        let link = |text: &String| match text.split_once('/') {
+            Some((connection, table)) => Ok(Link { connection: connection.into(), table: table.into() }),
+            None => Err(Error::invalid(format!("The link \"{text}\" names no connection."))
+                .remedy("Write it as CONNECTION/TABLE.")),
+        };
+        let links = links.iter().map(|text| checked(text, link)).collect::<Result<_, _>>()?;
+        let definition = definition.unwrap_or_default();
+        let entry = checked(&term, |term| {
+            Entry { term: term.clone(), definition, formula, synonyms, misheard, links, owner }.tidied()
+        })?;
+        Ok((line(&term), Decision::Term(entry)))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RoleFile {
+    role: Text,
+    allow: Vec<Text>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    sample_rows: bool,
+}
+
+impl RoleFile {
+    fn of(Role { name, allow, sample_rows }: Role) -> Self {
+        Self { role: placeless(name), allow: texts(&allow), sample_rows }
+    }
+
+    fn decision(self) -> Result<OnLine, Mistake> {
+        let Self { role, allow, sample_rows } = self;
+        let allow = allow
+            .iter()
+            .map(|text| checked(text, |text| text.parse::<Allowance>()))
+            .collect::<Result<_, _>>()?;
+        Ok((line(&role), Decision::Role(Role { name: name("role", &role)?, allow, sample_rows })))
+    }
+}
+
+/// A table's name is in parts, since any of them may hold a dot.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TableFile {
+    connection: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    catalog: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    schema: Option<String>,
+    table: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    description: Option<Text>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    columns: BTreeMap<String, ColumnPart>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    joins: Vec<JoinPart>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rejected_joins: Vec<JoinPart>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ColumnPart {
+    #[serde(default, skip_serializing_if = "is_default")]
+    description: Option<Text>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "given")]
+    personal: Option<Spanned<bool>>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "given")]
+    code: Option<Spanned<bool>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct JoinPart {
+    columns: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    to_catalog: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    to_schema: Option<String>,
+    to_table: Text,
+    to_columns: Vec<String>,
+}
+
+fn table_name(catalog: Option<String>, schema: Option<String>, table: &Text) -> Result<TableName, Mistake> {
+    checked(table, |table| {
+        let name = TableName { catalog, schema, table: table.clone() };
+        if name.parts().any(|part| part.is_empty() || part.contains('\0')) {
+            return Err(Error::invalid("That cannot be the name of a table.")
+                .remedy("Give the table, and its schema only where the database has schemas."));
+        }
+        Ok(name)
+    })
+}
+
+impl TableFile {
+    fn of(
+        connection: &str,
+        TableName { catalog, schema, table }: TableName,
+        decisions: &[&Decision],
+    ) -> Self {
+        let mut file = Self {
+            connection: placeless(connection.to_owned()),
+            catalog,
+            schema,
+            table: placeless(table),
+            description: None,
+            columns: BTreeMap::new(),
+            joins: Vec::new(),
+            rejected_joins: Vec::new(),
+        };
+        let mut joins = BTreeMap::new();
+        for decision in decisions {
+            let Decision::Table { about, .. } = decision else { continue };
+            match about.clone() {
+                About::Description(text) => file.description = Some(placeless(text)),
+                About::Column(name, decision) => {
+                    let column = file.columns.entry(name).or_default();
+                    match decision {
+                        ColumnDecision::Description(text) => column.description = Some(placeless(text)),
+                        ColumnDecision::Personal(is) => column.personal = Some(placeless(is)),
+                        ColumnDecision::Code(is) => column.code = Some(placeless(is)),
+                    }
+                }
+                About::Join { path, declared } => {
+                    joins.insert((path.columns, path.target, path.target_columns), declared);
+                }
+            }
+        }
+        for ((columns, to, to_columns), declared) in joins {
+            let (to_catalog, to_schema, to_table) = (to.catalog, to.schema, placeless(to.table));
+            let list = if declared { &mut file.joins } else { &mut file.rejected_joins };
+            list.push(JoinPart { columns, to_catalog, to_schema, to_table, to_columns });
+        }
+        file
+    }
+
+    fn decisions(self) -> Result<Vec<OnLine>, Mistake> {
+        let connection = name("connection", &self.connection)?;
+        let table = table_name(self.catalog, self.schema, &self.table)?;
+        let described = |text: Option<Text>| match text {
+            Some(text) => checked(&text, |own| tidy_description(Some(own.clone())))
+                .map(|tidied| tidied.map(|tidied| (line(&text), tidied))),
+            None => Ok(None),
+        };
+        let mut parts =
+            Vec::from_iter(described(self.description)?.map(|(at, text)| (at, About::Description(text))));
+        for (name, ColumnPart { description, personal, code }) in self.columns {
+            let own = [
+                described(description)?.map(|(at, text)| (at, ColumnDecision::Description(text))),
+                personal.map(|is| (line(&is), ColumnDecision::Personal(is.value))),
+                code.map(|is| (line(&is), ColumnDecision::Code(is.value))),
+            ];
+            parts.extend(own.into_iter().flatten().map(|(at, own)| (at, About::Column(name.clone(), own))));
+        }
+        for (declared, joins) in [(true, self.joins), (false, self.rejected_joins)] {
+            for JoinPart { columns, to_catalog, to_schema, to_table, to_columns } in joins {
+                let target = table_name(to_catalog, to_schema, &to_table)?;
+                let path = JoinPath {
+                    table: table.clone(),
+                    columns,
+                    target,
+                    target_columns: to_columns,
+                    group: None,
+                };
+                checked(&to_table, |_| check_join(&path))?;
+                parts.push((line(&to_table), About::Join { path, declared }));
+            }
+        }
+        let whole = |about| Decision::Table { connection: connection.clone(), table: table.clone(), about };
+        Ok(parts.into_iter().map(|(at, about)| (at, whole(about))).collect())
+    }
+}
