@@ -126,3 +126,20 @@ fn a_connection_that_is_added_again_gets_its_flags_from_the_files() {
     workspace.ok(&["connection", "add", DB, &database.url()]);
     assert_eq!(folder.steps(&workspace, &[]), ["apply add db/orders.note"]);
 }
+
+#[test]
+fn a_replacement_can_be_turned_around_but_not_made_a_circle() {
+    let database = shop(Engine::Sqlite);
+    let workspace = Workspace::analyzed(&database);
+    workspace.ok(&["edit", DB, "orders", "--deprecated", "yes", "--use-instead", "items"]);
+    let folder = Folder::exported(&workspace);
+    folder.write(
+        "tables/db/items.yaml",
+        "connection: db\ntable: items\ndeprecated: true\nuse_instead: {table: orders}\n",
+    );
+    let error = workspace.fails(&["apply", folder.path()]);
+    assert!(error.contains("tables/db/items.yaml:3: orders is deprecated itself"), "{error}");
+    folder.remove("tables/db/orders.yaml");
+    assert_eq!(folder.steps(&workspace, &["--prune"]), ["apply add db/items", "apply delete db/orders"]);
+    assert!(folder.steps(&workspace, &["--prune"]).is_empty());
+}

@@ -105,13 +105,15 @@ fn audit(workspace: &Workspace) -> Value {
 /// One decision of each kind, about the tables of `fixtures::shop`.
 fn decide(workspace: &Workspace) {
     let (link, allowed) = (format!("{DB}/orders"), format!("{DB}/ord*"));
-    let commands: [&[&str]; 10] = [
+    let commands: [&[&str]; 12] = [
         &["glossary", "add", "net revenue", "--definition", "Sales.", "--formula", "SUM(amt)\nWHERE amt > 0"],
         &["glossary", "edit", "net revenue", "--synonym", "NR", "--link", &link, "--owner", "Finance"],
         &["glossary", "add", "mine", "--definition", "PRIVATE", "--personal"],
         &["edit", DB, "orders", "--description", "One row per order.\nNever deleted."],
         &["edit", DB, "orders", "note", "--personal", "yes", "--description", "Free text."],
         &["edit", DB, "items", "kind_cd", "--code", "no"],
+        &["edit", DB, "payroll", "--deprecated", "yes", "--use-instead", "items"],
+        &["edit", DB, "items", "--deprecated", "no"],
         &["join", "add", DB, "orders.amt", "items.id"],
         &["join", "reject", DB, "payroll.id", "items.id"],
         &["role", "add", "sales", "--allow", &allowed],

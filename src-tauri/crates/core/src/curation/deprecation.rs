@@ -33,6 +33,7 @@ impl Administrator {
                 &table.name,
                 Some(deprecated),
                 other.map(|other| &other.name),
+                None,
             )
         })
     }
@@ -62,7 +63,8 @@ impl Administrator {
                     )
                 })?;
                 let other = accept.then_some(&copy.use_instead);
-                self.set_deprecation(db, &connection, &copy.name, Some(accept), other).map(|()| copy.clone())
+                self.set_deprecation(db, &connection, &copy.name, Some(accept), other, None)
+                    .map(|()| copy.clone())
             };
             TableRef::find_all(chosen, &tables)?.into_iter().map(answer).collect()
         })
@@ -78,14 +80,10 @@ impl Workspace {
         table: &TableName,
         deprecated: Option<bool>,
         use_instead: Option<&TableName>,
+        via: Option<String>,
     ) -> Result<()> {
+        check_replacement(table, deprecated, use_instead)?;
         if let Some(other) = use_instead {
-            if deprecated != Some(true) {
-                return Err(Error::invalid("Only a deprecated table has another to use instead."));
-            }
-            if other == table {
-                return Err(Error::invalid(format!("{table} cannot replace itself.")));
-            }
             let replacements = db.replacements(connection.id)?;
             let onward: Vec<_> = replacements_of(other, &replacements).collect();
             if let Some(place) = onward.iter().position(|next| *next == table) {
@@ -99,6 +97,20 @@ impl Workspace {
         }
         let edits =
             Edits { deprecated, use_instead: use_instead.cloned(), ..db.edits_named(connection.id, table)? };
-        db.update_edits(connection.id, table, &edits, &self.signature(None))
+        db.update_edits(connection.id, table, &edits, &self.signature(via))
+    }
+}
+
+pub(crate) fn check_replacement(
+    table: &TableName,
+    deprecated: Option<bool>,
+    use_instead: Option<&TableName>,
+) -> Result<()> {
+    match use_instead {
+        Some(_) if deprecated != Some(true) => {
+            Err(Error::invalid("Only a deprecated table has another to use instead."))
+        }
+        Some(other) if other == table => Err(Error::invalid(format!("{table} cannot replace itself."))),
+        _ => Ok(()),
     }
 }

@@ -12,11 +12,12 @@ mod signals;
 use tablekeep_domain::{ColumnEdit, Join, JoinPath, Signal, SignalKind, TableName};
 
 pub use self::copies::LikelyCopy;
+pub(crate) use self::deprecation::check_replacement;
 pub use self::edits::{EditOutcome, LiveColumn, PersonalFlag};
 pub(crate) use self::edits::{stored_column_names, tidy_description};
 pub use self::joins::{JoinEnd, JoinRow};
-use crate::{RecentNote, TableRef};
 pub(crate) use self::joins::{check_join, toward_key};
+use crate::{RecentNote, TableRef};
 
 operations! { session;
     describe_table(connection: String, table: TableRef, description: Option<String>) -> () =

@@ -24,6 +24,10 @@ pub(crate) enum Decision {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum About {
     Description(String),
+    Deprecation {
+        deprecated: bool,
+        use_instead: Option<TableName>,
+    },
     Column(String, ColumnDecision),
     /// It starts from the decision's table.
     Join {
@@ -81,6 +85,7 @@ impl Decision {
                 About::Description(_) | About::Column(_, ColumnDecision::Description(_)) => "description",
                 About::Column(_, ColumnDecision::Personal(_)) => "personal flag",
                 About::Column(_, ColumnDecision::Code(_)) => "code flag",
+                About::Deprecation { .. } => "deprecation",
                 About::Join { .. } => "join",
             },
         }
@@ -91,7 +96,7 @@ impl Decision {
             Self::Term(entry) => entry.term.clone(),
             Self::Role(role) => role.name.clone(),
             Self::Table { connection, table, about } => match about {
-                About::Description(_) => format!("{connection}/{table}"),
+                About::Description(_) | About::Deprecation { .. } => format!("{connection}/{table}"),
                 About::Column(column, _) => format!("{connection}/{table}.{column}"),
                 About::Join { path, .. } => format!("{connection}/{path}"),
             },
@@ -123,6 +128,12 @@ impl Decision {
                 }
                 About::Column(_, ColumnDecision::Personal(is)) => vec![("personal", is.to_string())],
                 About::Column(_, ColumnDecision::Code(is)) => vec![("code", is.to_string())],
+                About::Deprecation { deprecated, use_instead } => {
+                    vec![
+                        ("deprecated", deprecated.to_string()),
+                        ("use_instead", lines(use_instead.as_slice())),
+                    ]
+                }
                 About::Join { declared, .. } => {
                     vec![("join", if *declared { "declared" } else { "rejected" }.to_owned())]
                 }

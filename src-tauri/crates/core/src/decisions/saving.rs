@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use tablekeep_domain::{Connection, Edits, Result, TableName};
+use tablekeep_domain::{Connection, Edits, Error, Result, TableName};
 use tablekeep_store::{AuditAction, Db, Organization, Signature};
 
 use super::{About, ColumnDecision, Decision};
@@ -39,10 +39,47 @@ impl Administrator {
         let revisions: Vec<_> =
             waiting.iter().map(|decision| Revision { action: AuditAction::Add, decision }).collect();
         let signature = self.signature(Some("files applied before the connection was added".to_owned()));
-        self.revise_tables(db, &connection_named(db, connection)?, &revisions, &signature)
+        let connection = connection_named(db, connection)?;
+        if let Some((_, error)) = self.revise_deprecations(db, &connection, &revisions, &signature)?.pop() {
+            return Err(error.remedy("Correct that in the files that were applied, and apply them again."));
+        }
+        self.revise_tables(db, &connection, &revisions, &signature)
     }
 
-    /// A flag may erase values, in the personal store too. So this comes last in its transaction, is never
+    /// Gives those that were refused, by their places in `revisions`.
+    pub(crate) fn revise_deprecations(
+        &self,
+        db: &Db<'_, Organization>,
+        connection: &Connection,
+        revisions: &[Revision<'_>],
+        signature: &Signature,
+    ) -> Result<Vec<(usize, Error)>> {
+        let mut due: Vec<usize> = (0..revisions.len()).collect();
+        // Where a replacement is turned around, one step has to wait for the other.
+        loop {
+            let mut refused = Vec::new();
+            for &at in &due {
+                let Decision::Table { table, about: About::Deprecation { deprecated, use_instead }, .. } =
+                    revisions[at].decision
+                else {
+                    continue;
+                };
+                let stays = revisions[at].after().is_some();
+                let (deprecated, other) =
+                    (stays.then_some(*deprecated), use_instead.as_ref().filter(|_| stays));
+                match self.set_deprecation(db, connection, table, deprecated, other, signature.via.clone()) {
+                    Err(error) if !error.code.is_of_workspace() => refused.push((at, error)),
+                    saved => saved?,
+                }
+            }
+            if refused.len() == due.len() {
+                return Ok(refused);
+            }
+            due = refused.into_iter().map(|(at, _)| at).collect();
+        }
+    }
+
+    /// All but the deprecations. A flag may erase values, in the personal store too. So this comes last in its transaction, is never
     /// rehearsed, and the files have to be rewritten after it.
     pub(crate) fn revise_tables(
         &self,
@@ -75,6 +112,7 @@ impl Administrator {
                 About::Column(column, ColumnDecision::Code(is)) => {
                     edits.change_column(column, |edit| edit.code = stays.then_some(*is));
                 }
+                About::Deprecation { .. } => {}
                 About::Join { path, declared } => {
                     let path = match stays && *declared {
                         true => toward_key(db, connection.id, path.clone())?,

@@ -25,10 +25,11 @@ pub(crate) fn stored_decisions(db: &Db<'_, Organization>) -> Result<BTreeMap<Str
     Ok(all.into_iter().map(|decision| (decision.key(), decision)).collect())
 }
 
-fn parts_of(Edits { description, columns }: Edits) -> Vec<About> {
+fn parts_of(Edits { description, columns, deprecated, use_instead }: Edits) -> Vec<About> {
     // Those that came from dbt are stored as dbt had them.
     let trimmed = |text: Option<String>| Some(text?.trim().to_owned()).filter(|text| !text.is_empty());
     let mut parts = Vec::from_iter(trimmed(description).map(About::Description));
+    parts.extend(deprecated.map(|deprecated| About::Deprecation { deprecated, use_instead }));
     for (name, ColumnEdit { description, personal, code }) in columns {
         let own = [
             trimmed(description).map(ColumnDecision::Description),

@@ -134,6 +134,13 @@ impl Administrator {
                 |error: Error| if error.code == ErrorCode::Conflict { error.remedy(remedy) } else { error };
             mistakes.note(step.origin(), saved.map_err(explained))?;
         }
+        for (name, steps) in by_connection(steps) {
+            let Some(connection) = db.connection_named(name)? else { continue };
+            let revisions: Vec<_> = steps.iter().map(|step| step.revision).collect();
+            for (at, error) in self.revise_deprecations(db, &connection, &revisions, signature)? {
+                mistakes.add(steps[at].origin(), &error);
+            }
+        }
         mistakes.refuse_any()
     }
 
@@ -143,13 +150,8 @@ impl Administrator {
         steps: &[&Step<'_>],
         signature: &Signature,
     ) -> Result<Vec<(Connection, Vec<TableRecord>)>> {
-        let (mut by_connection, mut joined) = (BTreeMap::<&str, Vec<&Step<'_>>>::new(), Vec::new());
-        for step in steps {
-            if let Some(name) = step.revision.decision.connection() {
-                by_connection.entry(name).or_default().push(step);
-            }
-        }
-        for (name, steps) in by_connection {
+        let mut joined = Vec::new();
+        for (name, steps) in by_connection(steps) {
             let Some(connection) = db.connection_named(name)? else {
                 for Step { key, revision, .. } in steps {
                     db.put_waiting_decision(name, key, revision.after())?;
@@ -171,6 +173,16 @@ impl Administrator {
         }
         Ok(joined)
     }
+}
+
+fn by_connection<'s, 'a>(steps: &[&'s Step<'a>]) -> BTreeMap<&'a str, Vec<&'s Step<'a>>> {
+    let mut grouped = BTreeMap::<_, Vec<_>>::new();
+    for &step in steps {
+        if let Some(name) = step.revision.decision.connection() {
+            grouped.entry(name).or_default().push(step);
+        }
+    }
+    grouped
 }
 
 type Places<'a> = HashMap<String, Place<'a>>;

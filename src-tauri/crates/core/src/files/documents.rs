@@ -9,7 +9,7 @@ use tablekeep_glossary::{Entry, Link};
 
 use super::yaml::{self, Mistake, line, placeless};
 use crate::check_name;
-use crate::curation::{check_join, tidy_description};
+use crate::curation::{check_join, check_replacement, tidy_description};
 use crate::decisions::{About, ColumnDecision, Decision, digest};
 
 type Text = Spanned<String>;
@@ -166,12 +166,26 @@ struct TableFile {
     table: Text,
     #[serde(default, skip_serializing_if = "is_default")]
     description: Option<Text>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "given")]
+    deprecated: Option<Spanned<bool>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    use_instead: Option<NamePart>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     columns: BTreeMap<String, ColumnPart>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     joins: Vec<JoinPart>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rejected_joins: Vec<JoinPart>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NamePart {
+    #[serde(default, skip_serializing_if = "is_default")]
+    catalog: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    schema: Option<String>,
+    table: Text,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -220,6 +234,8 @@ impl TableFile {
             schema,
             table: placeless(table),
             description: None,
+            deprecated: None,
+            use_instead: None,
             columns: BTreeMap::new(),
             joins: Vec::new(),
             rejected_joins: Vec::new(),
@@ -229,6 +245,14 @@ impl TableFile {
             let Decision::Table { about, .. } = decision else { continue };
             match about.clone() {
                 About::Description(text) => file.description = Some(placeless(text)),
+                About::Deprecation { deprecated, use_instead } => {
+                    file.deprecated = Some(placeless(deprecated));
+                    file.use_instead = use_instead.map(|TableName { catalog, schema, table }| NamePart {
+                        catalog,
+                        schema,
+                        table: placeless(table),
+                    });
+                }
                 About::Column(name, decision) => {
                     let column = file.columns.entry(name).or_default();
                     match decision {
@@ -260,6 +284,15 @@ impl TableFile {
         };
         let mut parts =
             Vec::from_iter(described(self.description)?.map(|(at, text)| (at, About::Description(text))));
+        let mut use_instead = None;
+        if let Some(NamePart { catalog, schema, table: other }) = self.use_instead {
+            use_instead = Some(table_name(catalog, schema, &other)?);
+            let deprecated = self.deprecated.as_ref().map(|is| is.value);
+            checked(&other, |_| check_replacement(&table, deprecated, use_instead.as_ref()))?;
+        }
+        parts.extend(
+            self.deprecated.map(|is| (line(&is), About::Deprecation { deprecated: is.value, use_instead })),
+        );
         for (name, ColumnPart { description, personal, code }) in self.columns {
             let own = [
                 described(description)?.map(|(at, text)| (at, ColumnDecision::Description(text))),

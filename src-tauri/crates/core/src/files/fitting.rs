@@ -78,6 +78,10 @@ impl Listed {
                 table.clone_from(&path.table);
                 Ok(())
             }
+            About::Deprecation { use_instead, .. } => [table]
+                .into_iter()
+                .chain(use_instead)
+                .try_for_each(|name| self.fit_end(db, name, &mut [], misfits)),
             About::Description(_) => self.fit_end(db, table, &mut [], misfits),
         }
     }
