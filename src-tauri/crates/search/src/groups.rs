@@ -1,6 +1,9 @@
-//! A question is answered by a few tables that join. A table scores as the best such group that it is in.
+//! A question is answered by a few tables that join. A table scores by the likely groups that it is in.
+
+use std::collections::HashSet;
 
 use crate::index::Index;
+use crate::links::cost_of;
 use crate::ranking::best;
 use crate::weights::*;
 
@@ -9,6 +12,8 @@ const SEEDS: usize = 30;
 const LARGEST_GROUP: usize = 4;
 /// In a larger schema, being in it says nothing.
 const LARGEST_TELLING_SCHEMA: usize = 60;
+/// Keeps the odds of a very long question within a float.
+const LARGEST_EXPONENT: f32 = 600.0;
 
 /// What each table is worth for each clue.
 pub(crate) struct Matches {
@@ -45,7 +50,11 @@ struct Grower<'a> {
     index: &'a Index,
     matches: &'a Matches,
     shown: &'a [bool],
-    scores: Vec<f32>,
+    spread: f32,
+    /// By table, the sum over its groups of how likely each is.
+    odds: Vec<f64>,
+    /// Two seeds may grow into one group, which counts once.
+    grown: HashSet<Vec<usize>>,
     /// By table, for the group that is growing.
     routes: Vec<Option<Route>>,
     /// The tables that have a route.
@@ -58,54 +67,58 @@ impl Index {
     pub(crate) fn group_scores(&self, matches: &Matches, shown: &[bool]) -> Vec<f32> {
         let count = self.tables.len();
         let own: Vec<f32> = (0..count).map(|table| matches.of(table).iter().sum()).collect();
+        let spread = SPREAD.max(matches.strongest.iter().sum::<f32>() / LARGEST_EXPONENT);
         let mut grower = Grower {
             index: self,
             matches,
             shown,
-            scores: own.clone(),
+            spread,
+            odds: own.iter().map(|own| if *own > 0.0 { odds_of(*own, spread) } else { 0.0 }).collect(),
+            grown: HashSet::new(),
             routes: vec![None; count],
             reached: Vec::new(),
         };
         best(&own, SEEDS, |_| true).into_iter().for_each(|seed| grower.grow(seed));
         let is_near_a_match = |table: usize| {
-            own[table] > 0.0 || self.links[table].iter().any(|link| own[link.to as usize] > 0.0)
+            own[table] > 0.0 || self.links.from[table].iter().any(|link| own[link.to as usize] > 0.0)
         };
-        let scores = grower.scores.into_iter().enumerate();
-        scores
-            .map(
-                |(table, score)| {
-                    if score > 0.0 && is_near_a_match(table) { score + OWN * own[table] } else { 0.0 }
-                },
-            )
-            .collect()
+        let score = |(table, odds): (usize, f64)| match odds > 1.0 && is_near_a_match(table) {
+            true => spread * odds.ln() as f32 + OWN * own[table],
+            false => 0.0,
+        };
+        grower.odds.into_iter().enumerate().map(score).collect()
     }
 }
 
-fn cost_of(strength: f32) -> f32 {
-    LINK - DOUBT * strength.ln()
+fn odds_of(worth: f32, spread: f32) -> f64 {
+    f64::from(worth / spread).exp()
 }
 
 impl Grower<'_> {
-    /// Adds whichever table gains most, for as long as one gains. Each that is tried scores as if it were added.
+    /// Adds whichever table gains most, for as long as one gains. Each that is tried counts as a group.
     fn grow(&mut self, seed: usize) {
         let (mut group, mut covered, mut paid) = (vec![seed], self.matches.of(seed).to_vec(), 0.0);
         self.find_routes(seed);
-        loop {
+        while self.is_new(&group) {
             let (mut most, mut next) = (covered.iter().sum::<f32>() - paid, None);
-            group.iter().for_each(|&member| self.scores[member] = self.scores[member].max(most));
+            let mut all_odds = 0.0;
             for &table in self.reached.iter().filter(|table| !group.contains(table)) {
                 let Some(route) = self.routes[table] else { continue };
                 let added = self.matches.of(table).iter().zip(self.matches.of(route.through));
                 let together =
                     covered.iter().zip(added).map(|(had, (own, bridge))| had.max(own.max(*bridge)));
                 let worth = together.sum::<f32>() - paid - route.cost;
-                for tried in [table, route.through] {
-                    self.scores[tried] = self.scores[tried].max(worth);
+                let odds = odds_of(worth, self.spread);
+                all_odds += odds;
+                self.odds[table] += odds;
+                if route.through != table && !group.contains(&route.through) {
+                    self.odds[route.through] += odds;
                 }
                 if worth > most {
                     (most, next) = (worth, Some((table, route)));
                 }
             }
+            group.iter().for_each(|&member| self.odds[member] += all_odds);
             let Some((table, route)) = next.filter(|_| group.len() < LARGEST_GROUP) else { break };
             paid += route.cost;
             for added in [table, route.through] {
@@ -122,6 +135,12 @@ impl Grower<'_> {
         self.reached.drain(..).for_each(|table| self.routes[table] = None);
     }
 
+    fn is_new(&mut self, group: &[usize]) -> bool {
+        let mut members = group.to_vec();
+        members.sort_unstable();
+        self.grown.insert(members)
+    }
+
     fn find_routes(&mut self, member: usize) {
         let Index { links, members, tables, .. } = self.index;
         let schema = &members[tables[member].schema];
@@ -129,17 +148,15 @@ impl Grower<'_> {
             let cost = cost_of(SAME_SCHEMA / schema.len() as f32);
             schema.iter().for_each(|&table| self.offer(table, Route { cost, through: table }));
         }
-        for link in &links[member] {
-            let (through, cost) = (link.to as usize, cost_of(link.strength));
+        for link in &links.from[member] {
+            let (through, cost) = (link.to as usize, link.cost);
             if !self.shown[through] {
                 continue;
             }
             self.offer(through, Route { cost, through });
-            // A path through a table that joins everything says little.
-            let crowd = links[through].iter().map(|link| link.strength).sum::<f32>() / 2.0;
-            let cost = cost + CROWD * crowd.max(1.0).ln();
-            for onward in &links[through] {
-                self.offer(onward.to as usize, Route { cost: cost + cost_of(onward.strength), through });
+            let cost = cost + links.tolls[through];
+            for onward in &links.from[through] {
+                self.offer(onward.to as usize, Route { cost: cost + onward.cost, through });
             }
         }
     }

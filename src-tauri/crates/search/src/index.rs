@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::links::Link;
+use crate::links::Links;
 use crate::lists::Lists;
 
 /// A stem's place in the vocabulary. Phrases are numbered after the stems.
@@ -46,8 +46,7 @@ pub struct Index {
     pub(crate) members: Lists<usize>,
     /// The documents of each table that many schemas have.
     pub(crate) families: Lists<usize>,
-    /// By document.
-    pub(crate) links: Lists<Link>,
+    pub(crate) links: Links,
     pub(crate) vocabulary: Vocabulary,
     /// Two terms that are adjacent in a name, the smaller first. Sorted.
     pub(crate) phrases: Vec<(Term, Term)>,
@@ -57,7 +56,7 @@ pub struct Index {
 
 impl Index {
     /// Raise it when the same documents would be indexed otherwise, so that no stored index is taken for current.
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
 
     pub(crate) fn phrase(&self, a: Term, b: Term) -> Option<Term> {
         let at = self.phrases.binary_search(&(a.min(b), a.max(b))).ok()?;

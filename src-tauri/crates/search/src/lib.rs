@@ -9,6 +9,7 @@ mod index;
 mod links;
 mod lists;
 mod matching;
+mod meanings;
 mod ranking;
 mod tenants;
 mod variety;

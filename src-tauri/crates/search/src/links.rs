@@ -21,15 +21,33 @@ const MOST_SHARERS: usize = 30;
 const MOST_LINKS: usize = 128;
 const MOST_WEAK_LINKS: usize = 32;
 const WEAK: f32 = 0.5;
+const LONELIEST: f32 = 0.05;
 const NEGLIGIBLE: f32 = 0.003;
 /// A table this narrow that opens with two keys links two others, and neither key is its own.
 const WIDEST_LINK_TABLE: usize = 4;
 
+/// By table.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Links {
+    pub from: Lists<Link>,
+    /// What it costs to pass through, since a path through a table that joins everything says little.
+    pub tolls: Vec<f32>,
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Link {
     pub to: u32,
+    pub cost: f32,
+}
+
+struct Guess {
+    to: usize,
     /// How likely it is that the two are joined. One for a join that a card has.
-    pub strength: f32,
+    strength: f32,
+}
+
+pub(crate) fn cost_of(strength: f32) -> f32 {
+    LINK - DOUBT * strength.ln()
 }
 
 /// What a column's name says.
@@ -78,6 +96,8 @@ fn stems_of(words: &[String]) -> Vec<String> {
 #[derive(Clone, Copy)]
 struct Style {
     columns: Case,
+    /// That of the first column alone, unless it is too plain to tell. A later one may be another's addition.
+    key: Option<Case>,
     name_has_capitals: bool,
 }
 
@@ -90,6 +110,21 @@ enum Case {
     Mixed,
 }
 
+impl Case {
+    fn telling(name: &str) -> Option<Self> {
+        match name {
+            _ if !name.contains(char::is_uppercase) => None,
+            _ if !name.contains(char::is_lowercase) && name.len() > 3 => Some(Self::Upper),
+            _ if name.contains('_') => Some(Self::CapitalizedWords),
+            _ => {
+                let mut words = 0;
+                split_words(name, |_| words += 1);
+                (words > 1).then_some(Self::Humps)
+            }
+        }
+    }
+}
+
 impl Style {
     fn of(table: &Table) -> Self {
         let capitalized = table.columns().filter(|name| name.starts_with(char::is_uppercase)).count();
@@ -100,11 +135,16 @@ impl Style {
             _ if capitalized * 2 > table.columns().count() => Case::CapitalizedWords,
             _ => Case::Mixed,
         };
-        Self { columns, name_has_capitals: table.name.contains(char::is_uppercase) }
+        Self {
+            columns,
+            key: table.columns().next().and_then(Case::telling),
+            name_has_capitals: table.name.contains(char::is_uppercase),
+        }
     }
 
     fn likeness(self, other: Self) -> f32 {
-        let columns = if self.columns == other.columns { 1.0 } else { OTHER_COLUMN_STYLE };
+        let is_alike = self.columns == other.columns || self.key.is_some() && self.key == other.key;
+        let columns = if is_alike { 1.0 } else { OTHER_COLUMN_STYLE };
         columns * if self.name_has_capitals == other.name_has_capitals { 1.0 } else { OTHER_NAME_STYLE }
     }
 }
@@ -121,8 +161,8 @@ struct Linker<'a> {
     pointed: Vec<Vec<(usize, f32)>>,
 }
 
-/// For each table, the strongest first. `schemas` has the tables of each.
-pub(crate) fn links(tables: &[Table], schemas: &[Vec<usize>]) -> Lists<Link> {
+/// `schemas` has the tables of each.
+pub(crate) fn links(tables: &[Table], schemas: &[Vec<usize>]) -> Links {
     let mut linker = Linker {
         tables,
         styles: tables.iter().map(Style::of).collect(),
@@ -136,7 +176,7 @@ pub(crate) fn links(tables: &[Table], schemas: &[Vec<usize>]) -> Lists<Link> {
         linker
             .record(table.joins.iter().filter(|other| **other < tables.len()).map(|&other| (id, other, 1.0)));
     }
-    let mut links = vec![Vec::new(); tables.len()];
+    let mut guesses: Vec<Vec<Guess>> = tables.iter().map(|_| Vec::new()).collect();
     for members in schemas {
         linker.follow_names(members);
         let mut sharers = HashMap::<&str, Vec<usize>>::new();
@@ -147,9 +187,25 @@ pub(crate) fn links(tables: &[Table], schemas: &[Vec<usize>]) -> Lists<Link> {
             (2..=MOST_SHARERS).contains(&sharers.len()) && !linker.references[column].targets.is_empty()
         });
         linker.follow_keys(&sharers);
-        members.iter().for_each(|&id| links[id] = linker.links_of(id, &sharers));
+        members.iter().for_each(|&id| guesses[id] = linker.guesses_of(id, &sharers));
     }
-    links.into_iter().collect()
+    raise_the_lonely(&mut guesses);
+    let link = |guess: &Guess| Link { to: guess.to as u32, cost: cost_of(guess.strength) };
+    let crowd = |own: &Vec<Guess>| own.iter().map(|guess| guess.strength).sum::<f32>() / 2.0;
+    Links {
+        from: guesses.iter().map(|own| own.iter().map(link)).collect(),
+        tolls: guesses.iter().map(|own| CROWD * crowd(own).max(1.0).ln()).collect(),
+    }
+}
+
+fn raise_the_lonely(guesses: &mut [Vec<Guess>]) {
+    let gain = |own: &Vec<Guess>| own.first().map_or(1.0, |best| best.strength.max(LONELIEST).powf(-LONELY));
+    let gains: Vec<f32> = guesses.iter().map(gain).collect();
+    for (own, gain) in guesses.iter_mut().zip(&gains) {
+        for guess in own {
+            guess.strength = (guess.strength * gain.max(gains[guess.to])).min(1.0);
+        }
+    }
 }
 
 impl Linker<'_> {
@@ -206,6 +262,25 @@ impl Linker<'_> {
             }
         }
         self.record(pointers);
+        self.follow_openings(members, &names);
+    }
+
+    /// Between tables whose names open with the same word.
+    fn follow_openings(&mut self, members: &[usize], names: &[Vec<String>]) {
+        let mut families = HashMap::<&str, Vec<(usize, &[String])>>::new();
+        for (&id, stems) in members.iter().zip(names) {
+            if let Some(opening) = stems.first() {
+                families.entry(opening).or_default().push((id, stems));
+            }
+        }
+        let mut pointers = Vec::new();
+        for family in families.values().filter(|family| family.len() <= MOST_SHARERS) {
+            for (id, name) in family {
+                let others = family.iter().filter(|(_, other)| other != name).map(|(other, _)| (*other, 1.0));
+                self.point(*id, SAME_OPENING, &others.collect::<Vec<_>>(), &mut pointers);
+            }
+        }
+        self.record(pointers);
     }
 
     /// From a column to the tables whose first column it is.
@@ -226,7 +301,8 @@ impl Linker<'_> {
         self.record(pointers);
     }
 
-    fn links_of(&self, id: usize, sharers: &HashMap<&str, Vec<usize>>) -> Vec<Link> {
+    /// The strongest first.
+    fn guesses_of(&self, id: usize, sharers: &HashMap<&str, Vec<usize>>) -> Vec<Guess> {
         let mut signs: Vec<_> =
             self.pointed[id].iter().map(|&(other, strength)| (other, strength, 0.0)).collect();
         for column in self.tables[id].columns() {
@@ -241,10 +317,9 @@ impl Linker<'_> {
         let links = signs.chunk_by(|a, b| a.0 == b.0).map(|signs| {
             let (pointed, shared) =
                 signs.iter().fold((0f32, 0f32), |best, sign| (best.0.max(sign.1), best.1.max(sign.2)));
-            Link { to: signs[0].0 as u32, strength: 1.0 - (1.0 - pointed) * (1.0 - shared) }
+            Guess { to: signs[0].0, strength: 1.0 - (1.0 - pointed) * (1.0 - shared) }
         });
-        let mut links: Vec<_> =
-            links.filter(|link| link.to != id as u32 && link.strength >= NEGLIGIBLE).collect();
+        let mut links: Vec<_> = links.filter(|link| link.to != id && link.strength >= NEGLIGIBLE).collect();
         links.sort_by(|a, b| b.strength.total_cmp(&a.strength));
         let strong = links.partition_point(|link| link.strength >= WEAK);
         links.truncate(MOST_LINKS.min(strong + MOST_WEAK_LINKS));

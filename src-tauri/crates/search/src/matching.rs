@@ -3,6 +3,7 @@
 use tablekeep_domain::{is_syllabic, spellings_of, split_words};
 
 use crate::index::{Index, Term};
+use crate::meanings::meanings_of;
 use crate::weights::*;
 use crate::words::{is_function_word, is_operation_word, name_stem, stem, syllable_pairs, without_particle};
 
@@ -11,6 +12,9 @@ const MOST_WORDS: usize = 64;
 const LONGEST_WORD: usize = 64;
 /// A shorter one is inside too many others by chance.
 const SHORTEST_INNER_WORD: usize = 4;
+const SHORTEST_CONTRACTION: usize = 5;
+/// In syllables, of the nouns that are listed.
+const LONGEST_NOUN: usize = 7;
 
 /// One word or phrase of the question.
 pub struct Clue {
@@ -32,15 +36,15 @@ impl Index {
         };
         for (at, (word, weight)) in words.iter().enumerate() {
             if is_syllabic(word) {
-                syllable_clues(word).for_each(|(part, weight)| add(part, weight, self.spelled(part, part)));
-                let noun = without_particle(word);
-                if noun.chars().count() > 2 {
-                    add(noun, 1.0, self.spelled(noun, noun));
-                }
+                syllable_clues(word).for_each(|(part, weight)| add(part, weight, self.translated(part)));
+                let nouns = long_parts(word).map(|part| (part, self.translated(part)));
+                nouns.filter(|(_, terms)| !terms.is_empty()).for_each(|(noun, terms)| add(noun, 1.0, terms));
                 continue;
             }
             let root = stem(word);
             add(&root, *weight, self.related(word, &root));
+            let synonyms = meanings_of(&root).iter().filter_map(|other| self.vocabulary.term(&stem(other)));
+            add(&root, *weight, synonyms.map(|term| (term, SYNONYM)).collect());
             let Some(previous) = at.checked_sub(1).map(|at| &words[at].0) else { continue };
             let previous_root = stem(previous);
             let run_together = self.exactly(&stem(&format!("{previous}{word}")));
@@ -64,23 +68,33 @@ impl Index {
         self.vocabulary.term(stem).map(|term| (term, 1.0)).into_iter().collect()
     }
 
+    /// A Korean noun itself, and its English in any spelling.
+    fn translated(&self, noun: &str) -> Vec<(Term, f32)> {
+        let mut terms = self.spelled(noun, noun, SYNONYM);
+        for english in meanings_of(noun) {
+            let related = self.related(english, &stem(english));
+            terms.extend(related.into_iter().map(|(term, sureness)| (term, sureness * SYNONYM)));
+        }
+        terms
+    }
+
     /// The word itself, and its listed abbreviations and translations, alone or inside a longer name.
-    fn spelled(&self, word: &str, root: &str) -> Vec<(Term, f32)> {
+    fn spelled(&self, word: &str, root: &str, sureness: f32) -> Vec<(Term, f32)> {
         let listed = [word, word.strip_suffix('s').unwrap_or(root), root]
             .into_iter()
             .find(|form| spellings_of(form).next().is_some());
         let mut terms = self.exactly(root);
         for other in listed.into_iter().flat_map(spellings_of) {
-            terms.extend(self.vocabulary.term(&stem(other)).map(|term| (term, ABBREVIATED)));
+            terms.extend(self.vocabulary.term(&stem(other)).map(|term| (term, sureness)));
             if other.is_ascii() && other.len() >= SHORTEST_INNER_WORD {
-                terms.extend(self.vocabulary.holding(other).map(|(term, ..)| (term, ABBREVIATED)));
+                terms.extend(self.vocabulary.holding(other).map(|(term, ..)| (term, sureness)));
             }
         }
         terms
     }
 
     fn related(&self, word: &str, root: &str) -> Vec<(Term, f32)> {
-        let mut terms = self.spelled(word, root);
+        let mut terms = self.spelled(word, root, ABBREVIATED);
         if !word.is_ascii() || !word.starts_with(char::is_alphabetic) {
             return terms;
         }
@@ -99,9 +113,13 @@ impl Index {
         (3..word.len().saturating_sub(3)).for_each(|at| add(&stem(&word[at..])));
         (3..word.len().saturating_sub(1)).for_each(|end| add(&word[..end]));
         if word.len() >= 4 {
-            let skeletons =
-                self.vocabulary.beginning(&word[..1]).filter(|(_, short)| is_skeleton(short, word));
-            terms.extend(skeletons.map(|(term, _)| (term, ABBREVIATED)));
+            for (term, short) in self.vocabulary.beginning(&word[..1]) {
+                if is_contraction(short, word) {
+                    terms.extend(self.vocabulary.holding(short).map(|(term, ..)| (term, CONTRACTED)));
+                } else if is_skeleton(short, word) {
+                    terms.push((term, ABBREVIATED));
+                }
+            }
         }
         terms
     }
@@ -155,6 +173,27 @@ fn is_skeleton(short: &str, word: &str) -> bool {
         && !short.bytes().skip(opening).any(|letter| b"aeiou".contains(&letter))
         && (short.len() > 2 || word.len() <= 5)
         && short.bytes().all(|letter| letters.any(|own| own == letter))
+}
+
+/// Whether `short` is the word or its opening, less some vowels and no consonant but a doubled one.
+fn is_contraction(short: &str, word: &str) -> bool {
+    let (mut rest, mut previous) = (short.as_bytes(), 0);
+    for letter in word.bytes() {
+        match rest {
+            [first, others @ ..] if *first == letter => rest = others,
+            [_, ..] if b"aeiou".contains(&letter) || letter == previous => {}
+            _ => break,
+        }
+        previous = letter;
+    }
+    rest.is_empty() && short.len() >= SHORTEST_CONTRACTION && !word.starts_with(short)
+}
+
+/// Each run of three syllables or more, since a compound has no breaks between its nouns.
+fn long_parts(word: &str) -> impl Iterator<Item = &str> {
+    // Each of these syllables takes three bytes.
+    let ranges = (0..word.len()).step_by(3).flat_map(|at| (3..=LONGEST_NOUN).map(move |n| at..at + 3 * n));
+    ranges.filter_map(|range| word.get(range))
 }
 
 /// A final syllable that may be a particle counts for less, since 가 ends both 재고가 and 단가.

@@ -18,6 +18,10 @@ pub const ASIDE: f32 = 0.3;
 pub const COMPOUND: f32 = 0.9;
 pub const RUN_TOGETHER: f32 = 0.6;
 pub const ABBREVIATED: f32 = 0.3;
+/// A word without some of its vowels, and long enough to be no other, as `rservtn` is.
+pub const CONTRACTED: f32 = 0.6;
+/// Another word for the same thing, or the English for a Korean noun.
+pub const SYNONYM: f32 = 0.5;
 /// A function word, where it is a table's whole name, such as `show`.
 pub const FUNCTION_WORD: f32 = 0.6;
 
@@ -43,6 +47,8 @@ pub const IN_NAME: f32 = 0.5;
 /// A column that is another table's first, with a key word or without.
 pub const OTHERS_KEY: f32 = 0.8;
 pub const OTHERS_FIRST_COLUMN: f32 = 0.3;
+/// `car_makers` and `car_names`, divided among the tables whose names open so.
+pub const SAME_OPENING: f32 = 0.3;
 /// These three are divided among the tables that have the column, or that are in the schema.
 pub const SHARED_KEY: f32 = 0.8;
 pub const SHARED_COLUMN: f32 = 0.24;
@@ -50,13 +56,17 @@ pub const SAME_SCHEMA: f32 = 0.6;
 /// Factors for names that are written in another style.
 pub const OTHER_COLUMN_STYLE: f32 = 0.1;
 pub const OTHER_NAME_STYLE: f32 = 0.4;
+/// Few tables join nothing, so one whose best link is weak has its links raised: by that strength to the minus this.
+pub const LONELY: f32 = 0.3;
 
 // What a link costs a group, where a word that only one table has is worth one.
-pub const LINK: f32 = 0.19;
+pub const LINK: f32 = 0.25;
 /// Times the logarithm of how unlikely it is.
-pub const DOUBT: f32 = 0.095;
+pub const DOUBT: f32 = 0.105;
 /// Times the logarithm of how many tables a bridge joins.
 pub const CROWD: f32 = 0.06;
+/// A group that is worth this much less than another is e times less likely to be the one meant.
+pub const SPREAD: f32 = 0.05;
 /// The share of its own matches that a table adds to its group's worth.
 pub const OWN: f32 = 0.1;
 

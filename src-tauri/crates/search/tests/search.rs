@@ -55,6 +55,43 @@ fn words_are_found_however_a_table_spells_them() {
 }
 
 #[test]
+fn another_word_for_a_thing_finds_it_after_the_word_itself() {
+    let documents =
+        [table("clients", "id", &[]), table("customers", "id", &[]), table("parcels", "weight", &[])];
+    assert_eq!(names(&documents, Search::new("customers", 15)), ["customers", "clients"]);
+    assert_eq!(names(&documents, Search::new("Which is heaviest?", 15)), ["parcels"]);
+}
+
+#[test]
+fn a_korean_noun_finds_its_english_even_without_vowels_inside_a_longer_name() {
+    let documents = [
+        table("tbrsrvtninfo", "id", &[]),
+        table("tbguest", "rsrvtn_no", &[]),
+        table("baskets", "id", &[]),
+        table("provinces", "price", &[]),
+    ];
+    assert_eq!(names(&documents, Search::new("예약은 몇 건이야?", 15)), ["tbrsrvtninfo", "tbguest"]);
+    assert_eq!(names(&documents, Search::new("reservations", 15)), ["tbrsrvtninfo", "tbguest"]);
+    assert_eq!(names(&documents, Search::new("빈장바구니만", 15)), ["baskets"]);
+}
+
+#[test]
+fn tables_whose_names_open_alike_support_each_other() {
+    let mut documents: Vec<_> = (0..70).map(|n| table(&format!("t{n}"), "id colour", &[])).collect();
+    documents.extend([table("fleet_makers", "id founder", &[]), table("fleet_data", "id colour", &[])]);
+    assert_eq!(names(&documents, Search::new("founder and colour", 2)), ["fleet_makers", "fleet_data"]);
+}
+
+#[test]
+fn a_very_long_question_still_ranks_by_score() {
+    let words: Vec<_> =
+        (0..64u8).map(|n| format!("zq{}{}x", (b'a' + n / 8) as char, (b'a' + n % 8) as char)).collect();
+    let documents = [table("fewer", &words[1..].join(" "), &[]), table("whole", &words.join(" "), &[])];
+    let documents = documents.map(|document| Document { schema: Some(document.name.clone()), ..document });
+    assert_eq!(names(&documents, Search::new(&words.join(" "), 15)), ["whole.whole", "fewer.fewer"]);
+}
+
+#[test]
 fn a_question_that_matches_nothing_finds_nothing() {
     for question in ["", "what is the", "zebra migrations", "날씨는", "은", "?!"] {
         assert_eq!(found(question), [0; 0], "{question}");
@@ -193,11 +230,11 @@ fn most_spider_questions_find_every_table_that_they_need() {
     let index = Index::build(documents.clone());
     let held_out: Vec<_> = questions.iter().filter(|question| question.held_out).collect();
     let [top_5, top_15] = spider::recall(&held_out, |question| index.search(Search::new(question, 15)));
-    assert!(top_5 > 90.0 && top_15 > 97.0, "{top_5} {top_15}");
+    assert!(top_5 > 93.0 && top_15 > 97.0, "{top_5} {top_15}");
 
     documents.iter_mut().for_each(|document| (document.schema, document.joins) = (None, Vec::new()));
     let index = Index::build(documents);
     let wide: Vec<_> = questions.iter().filter(|question| question.needed.len() >= 3).collect();
     let [top_5, top_15] = spider::recall(&wide, |question| index.search(Search::new(question, 15)));
-    assert!(top_5 > 50.0 && top_15 > 70.0, "with one schema and no keys: {top_5} {top_15}");
+    assert!(top_5 > 55.0 && top_15 > 80.0, "with one schema and no keys: {top_5} {top_15}");
 }
