@@ -122,16 +122,22 @@ fn cell(value: ValueRef<'_>) -> Option<Cow<'_, str>> {
     })
 }
 
+/// Its answer is the one text that is not cut.
+const DEFINITION: &str = "SELECT sql FROM sqlite_schema WHERE type = 'view' AND name =";
+
 fn run_job(open: &mut Open, job: &Job) -> Result<Grid, Failure> {
     open.read(|connection| {
         let mut grid = Grid::default();
         for sql in &job.statements {
             let mut statement = connection.prepare(sql)?;
-            let width = statement.column_count();
+            let (width, is_definition) = (statement.column_count(), sql.starts_with(DEFINITION));
             let mut rows = statement.query([])?;
             while let Some(row) = rows.next()? {
                 for at in 0..width {
-                    grid.push_cell(cell(row.get_ref(at)?).as_deref().map(str::as_bytes));
+                    match row.get_ref(at)? {
+                        ValueRef::Text(whole) if is_definition => grid.push_cell(Some(whole)),
+                        value => grid.push_cell(cell(value).as_deref().map(str::as_bytes)),
+                    }
                 }
                 grid.end_row();
             }
@@ -197,7 +203,7 @@ impl Backend for Sqlite {
 
     fn definition(view: &TableName) -> Job {
         let name = Self::literal(&view.table);
-        Job::new(format!("SELECT sql FROM sqlite_schema WHERE type = 'view' AND name = {name}"), 1)
+        Job::new(format!("{DEFINITION} {name}"), 1)
     }
 
     async fn access(&self, tables: &[&ListedTable]) -> Result<Vec<Result<Access>>> {
