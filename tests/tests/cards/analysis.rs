@@ -1,7 +1,7 @@
 //! Analyzes a whole test database.
 
 use jiff::Timestamp;
-use tablekeep_cards::{CardRequest, CatalogFacts, LinkFacts, PossibleJoins, read_cards};
+use tablekeep_cards::{CardRequest, CatalogFacts, LinkFacts, PossibleJoins, read_cards, stated_facts};
 use tablekeep_domain::{
     Card, CardColumn, CardView, CodeSet, ConnectionOptions, Edits, Engine, Join, TableName, Withheld,
 };
@@ -144,6 +144,7 @@ impl Analysis {
             engine: self.engine,
             joins: self.joins.iter().filter(|join| join.table == name).cloned().collect(),
             referenced_by: self.joins.iter().filter(|join| join.target == name).cloned().collect(),
+            facts: stated_facts(self.engine, &card, &[]),
             name,
             card,
             edits: Edits::default(),

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod codes;
+mod facts;
 mod joins;
 mod keyed_views;
 mod leaks;

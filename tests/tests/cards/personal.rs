@@ -9,7 +9,7 @@ fn personal_values_are_found_by_name_or_value_and_never_stored() {
         let stray = if n == 1 { "stray@example.com" } else { "web" };
         let essay = "Private words. ".repeat(10);
         format!(
-            "{n}, 'Private Name', 'p{n}@example.com', '010-5550-{n:04}', '{essay}', '{{\"Private\": 1}}', '{stray}'"
+            "{n}, 'Private Name', 'p{n}@example.com', '010-5550-{n:04}', '{essay}', '{{\"key\": \"Private\"}}', '{stray}'"
         )
     };
     let sql = format!(

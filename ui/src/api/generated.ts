@@ -142,7 +142,11 @@ foreign_keys: Array<ForeignKey>, code_table: CodeTable | null, columns: Array<Ca
 /**
  * Each of its values was kept for a reason. A card from a workspace or publication of format 1 lacks this.
  */
-screened: boolean, };
+screened: boolean, 
+/**
+ * Readers get these as [`StatedFacts`](crate::StatedFacts).
+ */
+row_facts?: RowFacts, };
 
 export type CardColumn = { name: string, data_type: string, family: TypeFamily, id: number | null, not_null: boolean, comment: string | null, 
 /**
@@ -171,7 +175,7 @@ doubtful: boolean, values: ColumnValues, };
  * Holds only what the reader may get: withdrawn values are gone, joins lead to tables that they can use, and
  * codes carry their labels.
  */
-export type CardView = { engine: Engine, name: TableName, card: Card, 
+export type CardView = { engine: Engine, name: TableName, card: Card, facts: StatedFacts, 
 /**
  * An administrator's description outranks a model's meaning.
  */
@@ -281,7 +285,7 @@ frequent: Array<[string, number]>,
 /**
  * This column's cell in each sample row.
  */
-samples: Array<string | null>, codes: CodeSet | null, };
+samples: Array<string | null>, codes: CodeSet | null, json?: JsonKeys, };
 
 export type ConnectionForm = { address: Address, options: ConnectionOptions, password: SecretInput, ssh_secret: SecretInput, };
 
@@ -427,7 +431,27 @@ export type Finding = { state: TableState, catalog?: string, schema: string | nu
 /**
  * Scripts rely on these names. docs/review.md explains each.
  */
-export type FindingKind = "fan_out" | "duplicate_rows" | "wrong_join" | "join_matches_little" | "join_without_condition" | "left_join_undone" | "left_join_unused" | "not_equal_on_many_side" | "zeros_dropped" | "roles_mixed" | "no_such_value" | "loose_pattern" | "empty_result" | "contradiction" | "and_or_slip" | "not_in_over_nulls" | "nulls_dropped" | "no_such_json_key" | "compared_as_text" | "last_day_lost" | "integer_division" | "time_as_number" | "nulls_first" | "period_past_data" | "bare_column" | "shared_name" | "equal_amounts_merged" | "wrong_count" | "subquery_with_several_rows" | "outer_column_in_subquery" | "extreme_of_other_rows" | "tie_cut" | "definition_not_followed" | "definition_unclear" | "table_changed" | "signal" | "deprecated_table" | "server_warning" | "values_cut" | "values_masked" | "not_reviewed";
+export type FilterKind = "soft_delete" | "in_use" | "current_version";
+
+export type JsonKey = { path: string, types: Array<string>, };
+
+export type JsonKeys = { keys: Array<JsonKey>, partial: boolean, };
+
+export type KeyEvidence = "declared" | "all_rows" | "sample";
+
+export type RowFacts = { key: RowKey | null, filters: Array<RowFilter>, snapshot: Snapshot | null, };
+
+export type RowFilter = { kind: FilterKind, column: string, values: Array<string>, null: boolean, excludes_rows: boolean, versions_of: Array<string>, related: Array<string>, };
+
+export type RowKey = { columns: Array<string>, evidence: KeyEvidence, };
+
+export type Snapshot = { date: string, of: Array<string>, balances: Array<string>, };
+
+export type StatedFacts = { row_key: RowKey | null, filters: Array<StatedFilter>, snapshot: Snapshot | null, view_sql: string | null, };
+
+export type StatedFilter = { kind: FilterKind, column: string, sql: string, versions_of: Array<string>, };
+
+export type FindingKind = "fan_out" | "duplicate_rows" | "wrong_join" | "join_matches_little" | "join_without_condition" | "left_join_undone" | "left_join_unused" | "not_equal_on_many_side" | "zeros_dropped" | "roles_mixed" | "deleted_rows_included" | "old_versions_included" | "snapshot_summed" | "no_such_value" | "loose_pattern" | "empty_result" | "contradiction" | "and_or_slip" | "not_in_over_nulls" | "nulls_dropped" | "no_such_json_key" | "compared_as_text" | "last_day_lost" | "integer_division" | "time_as_number" | "nulls_first" | "period_past_data" | "bare_column" | "shared_name" | "equal_amounts_merged" | "wrong_count" | "subquery_with_several_rows" | "outer_column_in_subquery" | "extreme_of_other_rows" | "tie_cut" | "definition_not_followed" | "definition_unclear" | "table_changed" | "signal" | "deprecated_table" | "server_warning" | "values_cut" | "values_masked" | "not_reviewed";
 
 export type FlagChange = { before: Flags, after: Flags, };
 

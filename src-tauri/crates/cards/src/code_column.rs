@@ -28,7 +28,7 @@ pub struct Evidence<'a> {
     pub hint: NameHint,
     pub keyed: Keyed,
     pub profile: &'a Profile<'a>,
-    pub shape: Option<Shape>,
+    pub shape: Option<&'a Shape>,
     pub was_code: bool,
 }
 
@@ -76,7 +76,7 @@ impl Evidence<'_> {
         let is_flag = matches!(self.shape, Some(Shape::Flag(_)));
         let one_letter = self.column.data_type.ends_with("(1)") && hint != NameHint::Label;
         if self.column.data_type == "tinyint(1)" && hint != NameHint::Measure
-            || is_text && (one_letter || is_flag && self.shape != Some(Shape::Flag("0/1 flag")))
+            || is_text && (one_letter || is_flag && self.shape != Some(&Shape::Flag("0/1 flag")))
         {
             return true;
         }
@@ -123,6 +123,7 @@ mod tests {
         };
         let hint = NameHint::of(&Words::of(name));
         let shape = Shape::of(&profile, family, hint == NameHint::Time);
+        let shape = shape.as_ref();
         Evidence { column: &column, hint, keyed: Keyed::No, profile: &profile, shape, was_code: false }
             .code_limit()
             .is_some()

@@ -95,7 +95,8 @@ impl ColumnInput<'_> {
             lists_codes: self.lists_codes,
         };
         let withheld = clues.withheld(self.edit.personal, self.edit.code);
-        let shape = Shape::of(profile, self.column.family, hint == NameHint::Time);
+        let names_time = hint == NameHint::Time || words.any(|word| word.contains("epoch") || word == "unix");
+        let shape = Shape::of(profile, self.column.family, names_time);
         let codes = match self.edit.code {
             _ if withheld.is_some() => Codes::None,
             Some(false) => Codes::None,
@@ -109,7 +110,8 @@ impl ColumnInput<'_> {
                 let names_a_unit = words.head() == "unit" && column.family == TypeFamily::Text;
                 let hint =
                     if names_a_kind && !self.lists_codes || names_a_unit { NameHint::Unknown } else { hint };
-                let limit = Evidence { column, hint, keyed, profile, shape, was_code }.code_limit();
+                let limit =
+                    Evidence { column, hint, keyed, profile, shape: shape.as_ref(), was_code }.code_limit();
                 limit.map_or(Codes::None, |limit| Codes::Observed { limit })
             }
         };
@@ -123,13 +125,19 @@ impl ColumnInput<'_> {
             id: self.column.id,
             meaning: None,
             null_share: (rows > 0).then(|| (rows - profile.filled) as f32 / rows as f32),
-            shape: withheld.map(|(_, shape)| shape).or(shape.map(Shape::name)).map(str::to_owned),
+            shape: match (withheld, &shape) {
+                // An age cannot be worked out without the format.
+                (Some((_, "birth date")), Some(Shape::Time(time))) if time.starts_with("date as ") => {
+                    Some(format!("birth {time}"))
+                }
+                _ => withheld.map(|(_, shape)| shape).or(shape.as_ref().map(Shape::name)).map(str::to_owned),
+            },
             withheld: withheld.map(|(why, _)| why),
             doubtful: false,
             values: if withheld.is_some() {
                 ColumnValues::default()
             } else {
-                self.values(shape.filter(|_| hint != NameHint::Id), codes)
+                self.values(shape.as_ref().filter(|_| hint != NameHint::Id), codes)
             },
             not_null: self.details.not_null,
             comment: self.details.comment,
@@ -138,12 +146,13 @@ impl ColumnInput<'_> {
     }
 
     /// All that a card could keep. The policy has yet to screen it.
-    fn values(&self, shape: Option<Shape>, codes: Codes) -> ColumnValues {
+    fn values(&self, shape: Option<&Shape>, codes: Codes) -> ColumnValues {
         let profile = self.profile;
         let range = match (self.column.family, shape) {
             (TypeFamily::Integer | TypeFamily::Number, _) | (_, Some(Shape::Number)) => {
                 profile.number_range()
             }
+            (_, Some(Shape::Time(name))) if !Shape::names_time(name) => None,
             (TypeFamily::Time, _) => profile.clock_range().or_else(|| profile.text_range()),
             (TypeFamily::Date | TypeFamily::Timestamp, _)
             | (_, Some(Shape::Time(_) | Shape::PaddedDigits)) => profile.text_range(),
@@ -160,6 +169,7 @@ impl ColumnInput<'_> {
                 .collect(),
             samples: rows.take(SAMPLE_ROWS).map(|row| profile.at(row).map(str::to_owned)).collect(),
             codes: None,
+            json: None,
         }
     }
 }

@@ -11,6 +11,7 @@ mod names;
 mod open_set;
 mod policy;
 mod read;
+mod rows;
 mod text;
 mod values;
 mod watch_plan;
@@ -21,9 +22,11 @@ pub use known_codes::{remember_codes, settle_codes};
 pub use links::{JoinToMeasure, LinkFacts, PossibleJoins};
 pub use names::{names_price, names_role, names_rows_of, names_total};
 pub use policy::{
-    CodeScreen, MASK, Pairs, is_in_doubt, is_personal_value, is_placeholder, looks_personal,
-    mask_document_rows, mask_row, mask_text, screen_changes, screen_stored, screen_value, stands_for_others,
+    CodeScreen, LiteralScreen, MASK, Pairs, hides_values, is_in_doubt, is_personal_value, is_placeholder,
+    looks_personal, mask_document_rows, mask_row, mask_text, screen_changes, screen_stored, screen_value,
+    stands_for_others,
 };
 pub use read::{CardRequest, read_cards, read_cards_and_samples};
-pub use text::card_text;
+pub use text::{card_text, filter_sql, stated_facts};
+pub use values::{TextTime, time_shape};
 pub use watch_plan::watch_plan;

@@ -55,7 +55,7 @@ fn role(card: &Card, subject: &Words, column: &CardColumn, family: TypeFamily) -
     };
     match family {
         TypeFamily::Date | TypeFamily::Timestamp => date_role(subject, column, &words),
-        _ if shape.is_some_and(Shape::names_time) => date_role(subject, column, &words),
+        _ if shape.is_some_and(Shape::names_plain_time) => date_role(subject, column, &words),
         TypeFamily::Integer if is_key => Role::Serial,
         _ if is_key && (family == TypeFamily::Uuid || shape == Some(Shape::Uuid.name())) => Role::Surrogate,
         TypeFamily::Integer | TypeFamily::Uuid if is_id_in_dated_key(card, subject, column, &words) => {

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{ForeignKey, TableKind, TypeFamily};
+use crate::{ForeignKey, JsonKeys, RowFacts, TableKind, TypeFamily};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Card {
@@ -29,6 +29,14 @@ pub struct Card {
     /// Each of its values was kept for a reason. A card from a workspace or publication of format 1 lacks this.
     #[serde(default)]
     pub screened: bool,
+    /// Readers get these as [`StatedFacts`](crate::StatedFacts).
+    #[serde(default, skip_serializing_if = "RowFacts::is_empty")]
+    #[ts(as = "Option<RowFacts>", optional)]
+    pub row_facts: RowFacts,
+    /// Only on a published card, whose follower has no definition to work it out from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub view_sql: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -59,7 +67,7 @@ pub struct CardColumn {
     pub null_share: Option<f32>,
     /// The form of its values, holding none of them, as in "date as YYYYMMDD" or "email address".
     pub shape: Option<String>,
-    /// When set, `values` is empty.
+    /// When set, `values` is empty, but for the keys of JSON.
     pub withheld: Option<Withheld>,
     /// Nothing says that its values are personal, or that they are harmless. It keeps only those that many share,
     /// and results show them all.
@@ -90,6 +98,9 @@ pub struct ColumnValues {
     /// This column's cell in each sample row.
     pub samples: Vec<Option<String>>,
     pub codes: Option<CodeSet>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub json: Option<JsonKeys>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

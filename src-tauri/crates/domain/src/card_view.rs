@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Card, Change, Coverage, Edits, Engine, Join, Signal, TableName};
+use crate::{Card, Change, Coverage, Edits, Engine, Join, Signal, StatedFacts, TableName};
 
 /// A fact that someone mentioned about a table. Nobody has approved it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -23,6 +23,7 @@ pub struct CardView {
     pub engine: Engine,
     pub name: TableName,
     pub card: Card,
+    pub facts: StatedFacts,
     /// An administrator's description outranks a model's meaning.
     pub edits: Edits,
     pub changes: Vec<Change>,

@@ -89,6 +89,7 @@ impl Card {
 
     /// Puts the present keys, comments and labels in the place of those that are known to be false.
     pub fn catch_up(&mut self, changes: &[Change]) {
+        self.outdate_row_facts(changes);
         let on_card = |columns: &[String]| -> Vec<String> {
             columns.iter().map(|name| name_before(name, changes).to_owned()).collect()
         };

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::mem::take;
 
-use crate::{Card, CodeOrigin, ColumnValues, Edits, Withheld, quotes};
+use crate::{Card, CodeOrigin, ColumnValues, Edits, RowFacts, Withheld, quotes};
 
 impl Card {
     /// Removes the column's values, the labels that came from it, and whatever a model wrote that repeats them.
@@ -11,6 +11,7 @@ impl Card {
         let Some(column) = self.column_mut(name) else { return };
         column.meaning = None;
         let mut withdrawn = take(&mut column.values).into_texts();
+        self.row_facts.filters.retain(|filter| filter.column != name);
         if let Some(table) = self.code_table.take_if(|table| {
             table.code == name || table.label == name || table.group.as_deref() == Some(name)
         }) && let Some(key) = self.column_mut(&table.code)
@@ -30,6 +31,7 @@ impl Card {
     pub fn withdraw_all_values(&mut self) {
         (self.meaning, self.code_table, self.rows, self.sampled_rows) = (None, None, None, 0);
         self.search_words.clear();
+        self.row_facts = RowFacts::default();
         for column in &mut self.columns {
             (column.meaning, column.null_share, column.values) = (None, None, ColumnValues::default());
         }

@@ -1,5 +1,6 @@
 //! What the cards say of a query's tables and columns.
 
+use tablekeep_cards::TextTime;
 use tablekeep_domain::{Card, CardColumn, Cardinality, Join, TableName, TypeFamily, Withheld};
 use tablekeep_sql::{ExprId, Kind, RelationId, ScopeId, Source};
 
@@ -57,8 +58,10 @@ impl Stored<'_> {
 
     /// The format of a date or a time that is kept as text or as digits, such as `YYYYMMDD`.
     pub fn time_format(&self) -> Option<&str> {
-        let (_, format) = self.column.shape.as_deref()?.rsplit_once(" as ")?;
-        format.starts_with("YYYY").then_some(format)
+        match TextTime::of_shape(self.column.shape.as_deref()?)? {
+            TextTime::Sorted(format) => Some(format),
+            TextTime::Unsorted(_) => None,
+        }
     }
 
     pub fn may_be_null(&self) -> bool {

@@ -145,7 +145,8 @@ fn replace_in(tables: &mut TableWithJoins, old: &TableFactor, new: &str) {
 }
 
 impl Review<'_> {
-    pub(crate) async fn ask(&self, suspicion: Suspicion, tables: &[&TableFacts], sql: String) -> Answer {
+    /// Runs a query of these tables, if the suspicion is worth its cost.
+    pub(crate) async fn probe(&self, suspicion: Suspicion, tables: &[&TableFacts], sql: &str) -> Probed {
         let rows = |table: &TableFacts| table.rows().unwrap_or(u64::MAX);
         let affordable = match suspicion {
             Suspicion::Strong => tables.iter().all(|table| {
@@ -158,12 +159,15 @@ impl Review<'_> {
                 scanned <= FEW_ROWS.max(largest / 50).min(self.scan_budget)
             }
         };
-        let probed = match affordable {
-            true if self.query.statement.prints_faithfully => self.prober.run(&sql).await,
+        match affordable {
+            true if self.query.statement.prints_faithfully => self.prober.run(sql).await,
             true => Probed::Failed,
             false => Probed::TooCostly,
-        };
-        match probed {
+        }
+    }
+
+    pub(crate) async fn ask(&self, suspicion: Suspicion, tables: &[&TableFacts], sql: String) -> Answer {
+        match self.probe(suspicion, tables, &sql).await {
             Probed::Rows(rows) => rows.into_iter().next().map_or(Answer::NoRow, |row| Answer::Row(Row(row))),
             Probed::TooCostly if suspicion == Suspicion::Strong => Answer::Skipped,
             Probed::TooCostly | Probed::Failed => Answer::Unknown,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use tablekeep_domain::TableName;
 
-use crate::{Kind, Permitted, Relation, Resolved, Source, Unaliased};
+use crate::{Kind, Permitted, Relation, RelationId, Resolved, Source, Unaliased};
 
 /// No table has this name, so a server that scopes CTEs in another way cannot take one for a hidden table.
 fn cte_name(defined_at: usize) -> String {
@@ -21,6 +21,41 @@ impl Resolved<'_> {
     pub fn full_name(&self, table: &TableName) -> String {
         let qualified = TableName { schema: Some(self.schema_of(table).to_owned()), ..table.clone() };
         self.statement.dialect.quote_table(&qualified)
+    }
+
+    /// The statement, with these of its tables cut down to the rows that meet a condition.
+    pub fn with_rows_limited(&self, tables: &[RelationId], condition: &str) -> String {
+        let mut edits: Vec<_> = (tables.iter().map(|id| &self[*id]))
+            .filter_map(|relation| {
+                let (Source::Table(table), Some((name, aliased))) = (&relation.source, &relation.written)
+                else {
+                    return None;
+                };
+                let rows = format!("{} WHERE {condition}", self.known_columns(relation, table));
+                Some((name, self.in_place_of(relation, *aliased, &format!("({rows})"))?))
+            })
+            .collect();
+        edits.sort_by_key(|(name, _)| std::cmp::Reverse(name.start));
+        edits.dedup();
+        let mut sql = self.statement.text().to_owned();
+        edits.into_iter().for_each(|(name, text)| sql.replace_range(name.clone(), &format!("{text} ")));
+        sql
+    }
+
+    fn known_columns(&self, relation: &Relation, table: &TableName) -> String {
+        let stored = relation.columns.iter().filter_map(|column| match &self[column.value].kind {
+            Kind::Column(_, name) => Some(self.statement.dialect.quote(name)),
+            _ => None,
+        });
+        format!("SELECT {} FROM {}", stored.collect::<Vec<_>>().join(", "), self.full_name(table))
+    }
+
+    /// Text that goes by the relation's name.
+    fn in_place_of(&self, relation: &Relation, aliased: bool, text: &str) -> Option<String> {
+        let (own, dialect) = (relation.name.as_ref()?, self.statement.dialect);
+        let name = if dialect.names.unquoted_are_lowered { dialect.fold(own) } else { own.value.clone() };
+        // The spaces keep it apart from a word before a quoted name, as in `FROM"x"`.
+        Some(if aliased { format!(" {text} ") } else { format!(" {text} AS {}", dialect.quote(&name)) })
     }
 }
 
@@ -39,23 +74,14 @@ impl Permitted<'_, '_> {
     }
 
     fn replacement(&self, relation: &Relation, aliased: bool, narrow: bool) -> Option<String> {
-        let (query, dialect) = (self.0, self.0.statement.dialect);
+        let query = self.0;
         let text = match &relation.source {
             Source::Table(table) if !(narrow && relation.read_whole) => return Some(query.full_name(table)),
-            Source::Table(table) => {
-                let stored = relation.columns.iter().filter_map(|column| match &query[column.value].kind {
-                    Kind::Column(_, name) => Some(dialect.quote(name)),
-                    _ => None,
-                });
-                format!("(SELECT {} FROM {})", stored.collect::<Vec<_>>().join(", "), query.full_name(table))
-            }
+            Source::Table(table) => format!("({})", query.known_columns(relation, table)),
             Source::Cte(_, defined_at) => cte_name(*defined_at),
             Source::Unknown(_) | Source::Subquery(_) | Source::Computed => return None,
         };
-        let own = relation.name.as_ref()?;
-        let name = if dialect.names.unquoted_are_lowered { dialect.fold(own) } else { own.value.clone() };
-        // The spaces keep it apart from a word before a quoted name, as in `FROM"x"`.
-        Some(if aliased { format!(" {text} ") } else { format!(" {text} AS {}", dialect.quote(&name)) })
+        query.in_place_of(relation, aliased, &text)
     }
 
     fn rewrite(&self, narrow: bool) -> String {

@@ -139,7 +139,7 @@ function Heading({ card, column }: { card: Card; column: CardColumn }) {
 function Values({ column, sampled }: { column: CardColumn; sampled: boolean }) {
   const { shape, withheld, values } = column;
   const inBadge = withheld && withheldAs(column).toLowerCase() === shape?.toLowerCase();
-  const { range, frequent, codes } = values;
+  const { range, frequent, codes, json } = values;
   const where = sampled ? " in the sample" : "";
   const seen =
     range && range[0] === range[1]
@@ -152,6 +152,12 @@ function Values({ column, sampled }: { column: CardColumn; sampled: boolean }) {
   return (
     <>
       {facts.length > 0 && <p className="prose muted small">{facts.join(" · ")}</p>}
+      {json && (
+        <p className="prose muted small">
+          Keys: <code>{json.keys.map(({ path, types }) => `${path} ${types.join("|")}`).join(", ")}</code>
+          {json.partial && ", and others"}
+        </p>
+      )}
       {codes && <CodeValues codes={codes} />}
     </>
   );

@@ -56,6 +56,7 @@ pub fn keep_harmless(table: &Table, card: &mut Card, seen: &[Seen]) {
     for (at, judged) in table.columns.iter().enumerate() {
         let column = &mut card.columns[at];
         if column.withheld.is_some() {
+            column.values.json = seen.get(at).and_then(|seen| seen.json.clone());
             continue;
         }
         let judge = judge(at, column);
@@ -136,7 +137,8 @@ fn doubt(card: &mut Card, at: usize, judged: &Judged, judge: &Judge) {
     let is_uuid = column.family == TypeFamily::Uuid || column.shape.as_deref() == Some("UUID");
     // Nobody needs to be asked about a random key.
     column.doubtful = !(is_uuid && judged.hint == NameHint::Id);
-    if !is_uuid && column.shape.as_deref() != Some("URL") {
+    let is_told = |shape: &str| shape == "URL" || judged.reason != Reason::Never && shape.contains("YY");
+    if !is_uuid && !column.shape.as_deref().is_some_and(is_told) {
         column.shape.clone_from(&judge.seen.pattern);
     }
 }

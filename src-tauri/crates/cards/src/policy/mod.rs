@@ -17,7 +17,9 @@ mod values;
 
 // What is kept.
 mod forms;
+mod json_keys;
 mod keeping;
+mod literals;
 mod pattern;
 mod reasons;
 mod sharing;
@@ -29,6 +31,7 @@ mod results;
 
 pub use keeping::{CodeScreen, is_in_doubt};
 pub(crate) use keeping::{keep_harmless, rows_of};
+pub use literals::{LiteralScreen, hides_values};
 pub use names::looks_personal;
 pub(crate) use names::personal_shape;
 pub use pairs::Pairs;

@@ -28,11 +28,13 @@ fn is_hangul(value: &str, syllables: std::ops::RangeInclusive<usize>) -> bool {
 
 fn starts_with_given_name(value: &str) -> bool {
     let Some((given, rest)) = value.split_once(' ') else { return false };
-    is_written_as_name(value)
-        && rest.split(' ').count() <= 2
-        && among!(
-            given.to_lowercase(),
-            "aaron adam ahmed alan alex alexander ali alice amanda amy ana andrea andrew angela ann anna anthony \
+    is_written_as_name(value) && rest.split(' ').count() <= 2 && is_given_name(given)
+}
+
+pub fn is_given_name(given: &str) -> bool {
+    among!(
+        given.to_lowercase(),
+        "aaron adam ahmed alan alex alexander ali alice amanda amy ana andrea andrew angela ann anna anthony \
              ashley barbara ben benjamin betty bob brandon brenda brian carlos carol carolyn catherine charles \
              charlotte chris christine christopher cynthia daniel david deborah dennis diana diane donald donna \
              dorothy douglas edward elena elizabeth emily emma eric eva fatima frank gary george grace gregory \
@@ -44,7 +46,7 @@ fn starts_with_given_name(value: &str) -> bool {
              pierre priya rachel raj raymond rebecca richard robert ronald ruth ryan sam samantha samuel sandra \
              sara sarah scott sharon shirley sofia sophia stephanie stephen steve steven susan thomas timothy \
              tom tyler victoria wei william yuki"
-        )
+    )
 }
 
 #[cfg(test)]

@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tablekeep_domain::{Card, Withheld};
+use tablekeep_domain::{Card, JsonKeys, Withheld};
 
 use super::echoes::repeats;
 use super::forms::{is_figure, is_plain_word};
+use super::json_keys::json_keys;
 use super::pattern;
 use super::reasons::{Owner, Reason, Table};
 use crate::values::Profile;
@@ -25,6 +26,7 @@ pub struct Seen {
     pub pattern: Option<String>,
     /// It repeats a personal value of its own row, as the address of a profile repeats a name.
     pub echoes: bool,
+    pub json: Option<JsonKeys>,
 }
 
 /// One for each column.
@@ -37,6 +39,12 @@ pub fn survey(table: &Table, card: &Card, profiles: &[Profile]) -> Vec<Seen> {
         .collect();
     let see = |(at, profile): (usize, &Profile)| {
         let reason = table.columns[at].reason;
+        if card.columns[at].withheld == Some(Withheld::Json) && reason != Reason::Never {
+            let is_shared = |rows: &[usize]| {
+                table.columns[at].is_cleared || rows.len() >= MANY && owners.are_many(at, rows)
+            };
+            return Seen { json: json_keys(&card.columns[at].name, profile, &is_shared), ..Seen::default() };
+        }
         if card.columns[at].withheld.is_some() || matches!(reason, Reason::Vouched | Reason::Thing) {
             return Seen::default();
         }
@@ -65,6 +73,7 @@ pub fn survey(table: &Table, card: &Card, profiles: &[Profile]) -> Vec<Seen> {
             echoes: echoes && echo(profile, &identifying),
             shared,
             is_common,
+            json: None,
         }
     };
     profiles.iter().enumerate().map(see).collect()
@@ -107,6 +116,15 @@ impl<'a> Owners<'a> {
         self.main.is_some_and(|(at, _)| table.columns[at].owner == Some(Owner::Person))
     }
 
+    /// Whether these rows of a column belong to enough different owners.
+    fn are_many(&self, at: usize, rows: &[usize]) -> bool {
+        self.main.is_none_or(|(main, owners)| {
+            let needed = owners.distinct.len().clamp(2, MANY);
+            let mut seen = HashSet::new();
+            main != at && rows.iter().any(|row| seen.insert(owners.places[*row]) && seen.len() >= needed)
+        })
+    }
+
     fn sharing(&self, at: usize, profile: &Profile) -> HashMap<String, bool> {
         let mut rows_of = vec![Vec::new(); profile.distinct.len()];
         for (row, place) in profile.places.iter().enumerate() {
@@ -115,11 +133,6 @@ impl<'a> Owners<'a> {
             }
         }
         let is_shared = |rows: &[usize]| {
-            let has_many = self.main.is_none_or(|(main, owners)| {
-                let needed = owners.distinct.len().clamp(2, MANY);
-                let mut seen = HashSet::new();
-                main != at && rows.iter().any(|row| seen.insert(owners.places[*row]) && seen.len() >= needed)
-            });
             // All of its rows are one owner's, and most of that owner's rows have it.
             let goes_with = |(other, owners): &(usize, &Profile)| {
                 owners.places[rows[0]].is_some_and(|only| {
@@ -128,7 +141,7 @@ impl<'a> Owners<'a> {
                         && rows.iter().all(|row| owners.places[*row] == Some(only))
                 })
             };
-            has_many && !self.others.iter().any(goes_with)
+            self.are_many(at, rows) && !self.others.iter().any(goes_with)
         };
         let repeated = profile.distinct.iter().zip(rows_of).filter(|(_, rows)| !rows.is_empty());
         repeated.map(|((value, _), rows)| ((*value).to_owned(), is_shared(&rows))).collect()

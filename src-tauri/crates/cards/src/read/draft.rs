@@ -1,7 +1,8 @@
 //! A card between its sample and its scan.
 
 use tablekeep_domain::{
-    Card, CodeTable, Edits, Error, ErrorCode, ListedTable, Result, RowCount, TableDetails, TableKind,
+    Card, CodeTable, Edits, Error, ErrorCode, ListedTable, Result, RowCount, RowFacts, TableDetails,
+    TableKind,
 };
 use tablekeep_sources::{Cells, Sample, Sampled, SetRead, SetRequest, ValuesRead, ValuesRequest};
 
@@ -11,6 +12,7 @@ use crate::code_table::MOST_KEYS;
 use crate::column::{Codes, ColumnInput};
 use crate::names::Words;
 use crate::policy::{Seen, Table, keep_harmless, names_are_peoples, survey};
+use crate::rows::{KeySearch, Rows, settle_filters};
 use crate::values::Profile;
 use crate::{CatalogFacts, code_set};
 
@@ -22,6 +24,8 @@ pub struct Draft<'a> {
     edits: &'a Edits,
     judged: Table,
     seen: Vec<Seen>,
+    facts: RowFacts,
+    keys: KeySearch,
 }
 
 struct PendingSet {
@@ -112,10 +116,15 @@ impl<'a> Draft<'a> {
             code_table: code_table.cloned(),
             columns,
             screened: false,
+            row_facts: RowFacts::default(),
+            view_sql: None,
         };
+        let (facts, keys) =
+            Rows { card: &card, subject: &subject, words: &words, profiles: &profiles, whole: sample.whole }
+                .facts();
         let judged = Table::named(subject, words, &card, request.edits);
         let seen = survey(&judged, &card, &profiles);
-        Ok(Self { table, card, whole: sample.whole, sets, edits: request.edits, judged, seen })
+        Ok(Self { table, card, whole: sample.whole, sets, edits: request.edits, judged, seen, facts, keys })
     }
 
     /// The second read, if one is needed. A view is not evaluated again just to be counted.
@@ -129,8 +138,9 @@ impl<'a> Draft<'a> {
         })
     }
 
-    pub fn finish(self, read: Option<Result<ValuesRead>>) -> Result<Card> {
-        let Self { table, mut card, whole, sets, edits, judged, seen } = self;
+    /// Also the keys that are still to be tried on the table.
+    pub fn finish(self, read: Option<Result<ValuesRead>>) -> Result<(Card, KeySearch)> {
+        let Self { table, mut card, whole, sets, edits, judged, seen, facts, mut keys } = self;
         let (scanned_rows, answers) = match read {
             Some(Ok(ValuesRead::Whole { rows, sets })) => (Some(rows), sets),
             Some(Ok(ValuesRead::Partial(sets))) => (None, sets),
@@ -168,7 +178,9 @@ impl<'a> Draft<'a> {
         }
         let judged = if has_sets { judged.again(&card, edits) } else { judged };
         keep_harmless(&judged, &mut card, &seen);
-        Ok(card)
+        card.row_facts = RowFacts { key: keys.found.take(), ..facts };
+        settle_filters(&mut card);
+        Ok((card, keys))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reads a batch of tables: a sample of each, then at most one scan.
+//! Reads a batch of tables: a sample of each, then at most one scan, and a look at a key that is not declared.
 
 mod draft;
 
@@ -6,6 +6,7 @@ use tablekeep_domain::{Card, CardColumn, Edits, ListedTable, Result};
 use tablekeep_sources::{Sample, Sampled, Source};
 
 use crate::CatalogFacts;
+use crate::rows::{KeySearch, confirm_keys};
 use draft::Draft;
 
 const SAMPLED_ROWS: usize = 1_000;
@@ -43,19 +44,26 @@ pub async fn read_cards_and_samples(
         .collect();
     let scans: Vec<_> = drafts.iter().flatten().filter_map(Draft::scan).collect();
     let mut reads = if scans.is_empty() { vec![] } else { source.read_values(&scans).await }.into_iter();
-    let cards = drafts
+    let (mut cards, keys): (Vec<Result<Card>>, Vec<KeySearch>) = drafts
         .into_iter()
         .zip(bunched)
         .map(|(draft, bunched)| {
             let draft = draft?;
             let read = draft.scan().and_then(|_| reads.next());
-            let mut card = draft.finish(read)?;
+            let (mut card, keys) = draft.finish(read)?;
             if bunched {
                 card.columns.iter_mut().for_each(forget_shares);
             }
-            Ok(card)
+            Ok((card, keys))
         })
-        .collect();
+        .map(|read: Result<_>| match read {
+            Ok((card, keys)) => (Ok(card), keys),
+            Err(error) => (Err(error), KeySearch::default()),
+        })
+        .unzip();
+    let read = tables.iter().zip(&mut cards).zip(keys);
+    let open = read.filter_map(|((table, card), keys)| Some((*table, card.as_mut().ok()?, keys))).collect();
+    confirm_keys(source, open).await;
     let rows = |sampled| if let Ok(Sampled::Rows(sample)) = sampled { Some(sample) } else { None };
     (cards, samples.into_iter().map(rows).collect())
 }

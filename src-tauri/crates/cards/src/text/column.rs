@@ -2,9 +2,11 @@
 
 use std::cmp::Reverse;
 
-use tablekeep_domain::{CardColumn, CardView, Change, Code, CodeOrigin, CodeSet, TypeFamily, Withheld};
+use tablekeep_domain::{
+    CardColumn, CardView, Change, Code, CodeOrigin, CodeSet, JsonKeys, TypeFamily, Withheld, name_after,
+};
 
-use super::quoting::{data_type, identifier, literal, prose};
+use super::quoting::{data_type, identifier, literal, one_line, prose};
 use super::thousands;
 
 const DESCRIPTION_CHARS: usize = 300;
@@ -28,11 +30,7 @@ pub fn heading(view: &CardView, column: &CardColumn) -> String {
 }
 
 pub fn present_name<'a>(view: &'a CardView, column: &'a CardColumn) -> &'a str {
-    let renamed = view.changes.iter().find_map(|change| match change {
-        Change::ColumnRenamed { column: now, from } if *from == column.name => Some(now),
-        _ => None,
-    });
-    renamed.unwrap_or(&column.name)
+    name_after(&column.name, &view.changes)
 }
 
 pub fn line(view: &CardView, column: &CardColumn, most_codes: usize) -> String {
@@ -60,6 +58,7 @@ pub fn line(view: &CardView, column: &CardColumn, most_codes: usize) -> String {
         (None, shape) => shape.map(str::to_owned),
     });
     let values = &column.values;
+    facts.extend(values.json.as_ref().map(json_keys));
     let shown = |value: &str| literal(value, column.family);
     if let Some(set) = &values.codes {
         facts.push(codes(set, column.family, most_codes));
@@ -87,6 +86,13 @@ pub fn line(view: &CardView, column: &CardColumn, most_codes: usize) -> String {
     let not_null = if column.not_null { " not null" } else { "" };
     let separator = if facts.is_empty() { "" } else { ": " };
     format!("- {}{not_null}{separator}{}", heading(view, column), facts.join("; "))
+}
+
+fn json_keys(JsonKeys { keys, partial }: &JsonKeys) -> String {
+    let listed: Vec<_> =
+        keys.iter().map(|key| format!("{} {}", one_line(&key.path), key.types.join("|"))).collect();
+    let any = if keys.iter().any(|key| key.path.contains('*')) { " (* is any key)" } else { "" };
+    format!("keys{any} {}{}", listed.join(", "), if *partial { ", and others" } else { "" })
 }
 
 fn codes(set: &CodeSet, family: TypeFamily, most: usize) -> String {

@@ -1,6 +1,7 @@
 //! A card as a model reads it.
 
 mod column;
+mod facts;
 mod joins;
 mod quoting;
 
@@ -9,6 +10,8 @@ use tablekeep_domain::{
     CardView, Change, Coverage, TableKind, change_summary, deprecation_remark, listed, thousands,
 };
 
+use facts::facts;
+pub use facts::{filter_sql, stated_facts};
 use joins::joins;
 use quoting::{cut, data_type, identifier, literal, prose, table};
 
@@ -22,7 +25,15 @@ const MOST_LISTED: usize = 20;
 const PROSE_CHARS: usize = 1_000;
 
 pub fn card_text(view: &CardView) -> String {
-    let sections = [heading(view), about(view), columns(view), joins(view), sample_rows(view), remarks(view)];
+    let sections = [
+        heading(view),
+        about(view),
+        facts(view),
+        columns(view),
+        joins(view),
+        sample_rows(view),
+        remarks(view),
+    ];
     sections.concat().join("\n")
 }
 

@@ -1,13 +1,16 @@
 //! The form that all of a column's values share.
 
+use std::borrow::Cow;
+
 use tablekeep_domain::TypeFamily;
 
-use super::Profile;
+use super::times::STRAYS;
+use super::{Profile, TextTime, time_shape};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Shape {
     Flag(&'static str),
-    Time(&'static str),
+    Time(Cow<'static, str>),
     Number,
     PaddedDigits,
     Uuid,
@@ -15,15 +18,6 @@ pub enum Shape {
 }
 
 type Test = fn(&[u8]) -> bool;
-
-const TIMES: [(&str, Test); 6] = [
-    ("date as YYYYMMDD", |text| text.len() == 8 && starts_with_date(text)),
-    ("time as YYYYMMDDHHMMSS", |text| text.len() == 14 && starts_with_date(text) && all_digits(text)),
-    ("date as YYYY-MM-DD", |text| text.len() == 10 && starts_with_iso_date(text)),
-    ("time as YYYY-MM-DD HH:MM:SS", |text| text.get(10) == Some(&b' ') && starts_with_iso_date(text)),
-    ("time as YYYY-MM-DDTHH:MM:SS", |text| text.get(10) == Some(&b'T') && starts_with_iso_date(text)),
-    ("month as YYYY-MM", |text| text.len() == 7 && starts_with_iso_date(&[text, b"-01"].concat())),
-];
 
 const FLAGS: [(&str, [&str; 2]); 5] = [
     ("Y/N flag", ["y", "n"]),
@@ -36,6 +30,13 @@ const FLAGS: [(&str, [&str; 2]); 5] = [
 impl Shape {
     /// Some forms are told from ordinary numbers only by a name that speaks of time.
     pub fn of(profile: &Profile, family: TypeFamily, named_as_time: bool) -> Option<Self> {
+        if matches!(family, TypeFamily::Date | TypeFamily::Timestamp) {
+            // SQLite keeps whatever was written under such a type.
+            let (first, _) = profile.probe().next()?;
+            let is_standard = first.as_bytes().get(4) == Some(&b'-');
+            let kept = (!is_standard).then(|| Self::of(profile, TypeFamily::Text, true));
+            return kept.flatten().filter(|shape| matches!(shape, Self::Time(_)));
+        }
         let values: Vec<&str> = profile.probe().map(|(value, _)| value).collect();
         let is_text = family == TypeFamily::Text;
         let is_numeric = matches!(family, TypeFamily::Integer | TypeFamily::Number);
@@ -54,18 +55,20 @@ impl Shape {
         let dated: Vec<_> =
             values.iter().filter(|value| !value.starts_with("9999") && !value.starts_with("0000")).collect();
         let all_dated = |test: Test| !dated.is_empty() && dated.iter().all(|value| test(value.as_bytes()));
-        if (is_text || named_as_time)
-            && let Some((name, _)) = TIMES.iter().find(|(_, test)| all_dated(*test))
-        {
-            Some(Self::Time(name))
+        let all_values = profile.distinct.iter().map(|(value, _)| *value);
+        let times = (is_text || named_as_time).then(|| time_shape(values.iter().copied())).flatten();
+        if let Some(shape) = times {
+            // One value anywhere in the sample can tell the day from the month.
+            let is_unsorted = matches!(TextTime::of_shape(&shape), Some(TextTime::Unsorted(_)));
+            Some(Self::Time(is_unsorted.then(|| time_shape(all_values)).flatten().unwrap_or(shape).into()))
         } else if named_as_time
             && all_dated(|text| text.len() == 6 && starts_with_date(&[text, b"01"].concat()))
         {
-            Some(Self::Time("month as YYYYMM"))
+            Some(Self::Time("month as YYYYMM".into()))
         } else if named_as_time && all(|text| text.len() == 10 && text[0] == b'1' && all_digits(text)) {
-            Some(Self::Time("Unix time in seconds"))
+            Some(Self::Time("Unix time in seconds".into()))
         } else if named_as_time && all(|text| text.len() == 13 && text[0] == b'1' && all_digits(text)) {
-            Some(Self::Time("Unix time in milliseconds"))
+            Some(Self::Time("Unix time in milliseconds".into()))
         } else if !is_text {
             None
         } else if all(all_digits) && values.iter().any(|value| value.len() > 1 && value.starts_with('0')) {
@@ -79,14 +82,22 @@ impl Shape {
         }
     }
 
-    /// Whether a card's shape is the name of a date or time.
+    /// Whether a card's shape is the name of a date or time that sorts as it is kept.
     pub fn names_time(name: &str) -> bool {
-        ["date as ", "time as ", "month as ", "Unix time "].iter().any(|start| name.starts_with(start))
+        name.starts_with("Unix time ")
+            || !name.ends_with(STRAYS) && matches!(TextTime::of_shape(name), Some(TextTime::Sorted(_)))
     }
 
-    pub fn name(self) -> &'static str {
+    /// Whether it also has one of the forms that signals read: ISO, or digits alone.
+    pub fn names_plain_time(name: &str) -> bool {
+        let format = name.split_once(" as ").map_or("", |(_, format)| format);
+        Self::names_time(name) && (format.starts_with("YYYY-") || format.chars().all(char::is_alphabetic))
+    }
+
+    pub fn name(&self) -> &str {
         match self {
-            Self::Flag(name) | Self::Time(name) => name,
+            Self::Flag(name) => name,
+            Self::Time(name) => name,
             Self::Number => "number as text",
             Self::PaddedDigits => "digits with leading zeros",
             Self::Uuid => "UUID",
@@ -101,7 +112,7 @@ pub fn is_number(text: &str) -> bool {
     unsigned.splitn(2, '.').all(|part| all_digits(part.as_bytes()))
 }
 
-fn all_digits(text: &[u8]) -> bool {
+pub(super) fn all_digits(text: &[u8]) -> bool {
     !text.is_empty() && text.iter().all(u8::is_ascii_digit)
 }
 
@@ -111,12 +122,8 @@ pub fn is_month_and_day(text: &[u8]) -> bool {
         && (&b"01"[..]..=b"31").contains(&&text[2..])
 }
 
-fn starts_with_date(text: &[u8]) -> bool {
+pub(super) fn starts_with_date(text: &[u8]) -> bool {
     matches!(text, [b'1', b'9', ..] | [b'2', b'0' | b'1', ..])
         && all_digits(&text[..4])
         && is_month_and_day(&text[4..8])
-}
-
-fn starts_with_iso_date(text: &[u8]) -> bool {
-    matches!(*text, [a, b, c, d, b'-', e, f, b'-', g, h, ..] if starts_with_date(&[a, b, c, d, e, f, g, h]))
 }

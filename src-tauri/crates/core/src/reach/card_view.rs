@@ -1,8 +1,10 @@
 //! Assembling a card for one reader, from the stored parts as they are now.
 
+use tablekeep_cards::stated_facts;
 use tablekeep_domain::{Card, CardView, Join, Result, TableRecord, copy_labels};
 use tablekeep_store::{Db, Organization};
 
+use super::view_sql::shortened;
 use super::{CodeTables, Reach, Shown};
 use crate::linked_terms::LinkedTerms;
 
@@ -22,6 +24,18 @@ pub(crate) fn readable_card(db: &Db<'_, Organization>, table: &TableRecord) -> R
 
 /// Other tables are named only where `reach` can use them. Whether it can use this one is the caller's concern.
 pub(crate) fn card_view(
+    db: &Db<'_, Organization>,
+    reach: &Reach,
+    table: &TableRecord,
+) -> Result<Option<CardView>> {
+    let Some(mut view) = card_view_without_sql(db, reach, table)? else { return Ok(None) };
+    view.facts.view_sql = reach.view_sql(db, table, &view.card)?.map(shortened);
+    view.card.view_sql = None;
+    Ok(Some(view))
+}
+
+/// A view's SQL takes parsing and the cards of its tables, which a query's review has no use for.
+pub(super) fn card_view_without_sql(
     db: &Db<'_, Organization>,
     reach: &Reach,
     table: &TableRecord,
@@ -59,8 +73,10 @@ pub(crate) fn card_view(
         }
     }
     let values_were_checked = table.watch.coverage.why_unread().is_none() && table.available;
+    let engine = reach.connection.settings.address.engine;
     Ok(Some(CardView {
-        engine: reach.connection.settings.address.engine,
+        engine,
+        facts: stated_facts(engine, &card, &table.changes),
         name: table.name.clone(),
         edits,
         changes: table.changes.clone(),

@@ -8,7 +8,7 @@ use tablekeep_review::TableFacts;
 use tablekeep_store::{Db, Organization};
 
 use super::Reach;
-use super::card_view;
+use super::card_view::card_view_without_sql;
 use crate::lookup::table_gone;
 
 /// A column of which nothing is known but its name and its type.
@@ -35,8 +35,10 @@ pub(crate) fn table_facts(
     table: &UsableTable,
     changes: &[Change],
 ) -> Result<TableFacts> {
-    let view = card_view(db, reach, table)?.ok_or_else(table_gone)?;
+    let view = card_view_without_sql(db, reach, table)?.ok_or_else(table_gone)?;
     let (mut card, mut joins) = (view.card, view.joins);
+    card.outdate_row_facts(changes);
+    card.row_facts = std::mem::take(&mut card.row_facts).renamed(changes);
     // A filter on such a code deserves a warning.
     for set in card.columns.iter_mut().filter_map(|column| column.values.codes.as_mut()) {
         set.values.retain(|code| !code.is_only_remembered());

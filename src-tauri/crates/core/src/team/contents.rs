@@ -108,6 +108,7 @@ impl Share {
             let formerly =
                 reached(&table.name, &backwards).into_iter().filter(|from| role.allows(name, from));
             let (dated_by, readings) = shared_readings(db, table, &mut card)?;
+            card.view_sql = self.reach.view_sql(db, table, &card)?;
             let mut published = PublishedTable {
                 connection: name.clone(),
                 name: table.name.clone(),

@@ -1,5 +1,5 @@
 use serde::Serialize;
-use tablekeep_domain::{CardColumn, Cardinality, Join, Result, Unmatched};
+use tablekeep_domain::{CardColumn, Cardinality, Join, JsonKey, Result, StatedFacts, Unmatched};
 
 use super::{Trace, resolve_as_written};
 use crate::lookup::table_gone;
@@ -12,6 +12,8 @@ pub struct ToolCard {
     pub table: TableSummary,
     /// The card as the model reads it.
     pub text: String,
+    #[serde(flatten)]
+    pub facts: StatedFacts,
     pub columns: Vec<ToolColumn>,
     /// From this table to others.
     pub joins: Vec<ToolJoin>,
@@ -41,6 +43,9 @@ pub struct ToolColumn {
     #[serde(rename = "type")]
     pub data_type: String,
     pub code_values: Option<Vec<String>>,
+    /// The form of its values, such as a date's format.
+    pub shape: Option<String>,
+    pub json_keys: Option<Vec<JsonKey>>,
 }
 
 impl From<CardColumn> for ToolColumn {
@@ -50,7 +55,8 @@ impl From<CardColumn> for ToolColumn {
                 set.values.into_iter().map(|code| code.value).collect();
             distinct.into_iter().collect()
         });
-        Self { name: column.name, data_type: column.data_type, code_values }
+        let json_keys = column.values.json.map(|json| json.keys);
+        Self { name: column.name, data_type: column.data_type, code_values, shape: column.shape, json_keys }
     }
 }
 
@@ -78,6 +84,7 @@ impl Session {
         Ok(ToolCard {
             table: TableSummary::from(&**table),
             text,
+            facts: view.facts,
             columns: present.map(Into::into).collect(),
             joins: view.joins.into_iter().map(Into::into).collect(),
         })

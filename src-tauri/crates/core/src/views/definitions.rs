@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use tablekeep_domain::{Connection, ListedTable, Result, TableName, TableRecord};
-use tablekeep_sources::{Source, driver};
+use tablekeep_sources::{CELL_CHARS, Source, driver};
 use tablekeep_sql::{Resolved, Statement, Tables, resolve};
 
 /// Nothing here is run, so nothing is refused but syntax that the resolver does not know.
-pub(super) fn with_view<T>(
+pub(crate) fn with_view<T>(
     connection: &Connection,
     definition: &str,
     tables: &dyn Tables,
@@ -16,6 +16,11 @@ pub(super) fn with_view<T>(
     let address = &connection.settings.address;
     let statement = Statement::parse_view(definition, tablekeep_sources::dialect(address.engine))?;
     Ok(ask(&resolve(&statement, &address.database, tables)?))
+}
+
+/// A workspace of format 1 has only the start of a long SQLite view, until a check reads it again.
+pub(crate) fn may_be_cut(definition: &str) -> bool {
+    definition.starts_with("CREATE") && definition.chars().count() == CELL_CHARS
 }
 
 /// Every word and everything between quotes.

@@ -14,7 +14,7 @@ use tablekeep_domain::{
 use tablekeep_sources::Source;
 use tablekeep_store::{Db, Organization};
 
-pub(crate) use self::definitions::{Mentions, names_in};
+pub(crate) use self::definitions::{Mentions, may_be_cut, names_in, with_view};
 use self::lineage::Lineage;
 pub(crate) use self::redefinition::redefinition;
 pub(crate) use self::signals::{Underlying, ViewSignals};
@@ -47,6 +47,8 @@ impl Inherited {
         self.flag(&mut flags);
         card.enforce(&flags);
         for (name, reason) in &self.unkept {
+            // Withheld values can be made into a document's keys.
+            card.column_mut(name).into_iter().for_each(|column| column.values.json = None);
             let keeps_nothing = |column: &CardColumn| {
                 column.withheld.is_some() || column.doubtful && column.values.frequent.is_empty()
             };

@@ -5,7 +5,7 @@ use tablekeep_domain::{Change, Connection, Likeness, ListedTable, Result, TableI
 use tablekeep_sql::{is_same_view, view_diff};
 use tablekeep_store::{Db, Organization, RenameStatus};
 
-use super::definitions::Mentions;
+use super::definitions::{Mentions, may_be_cut};
 
 /// `None` too where the account could not see the definition when the card was made.
 pub(crate) fn redefinition(
@@ -16,7 +16,8 @@ pub(crate) fn redefinition(
     now: &str,
 ) -> Result<Option<Change>> {
     let dialect = tablekeep_sources::dialect(connection.settings.address.engine);
-    let Some(before) = db.view_definition(view)?.filter(|before| before != now) else { return Ok(None) };
+    let differs = |before: &String| before != now && !(may_be_cut(before) && now.starts_with(before));
+    let Some(before) = db.view_definition(view)?.filter(differs) else { return Ok(None) };
     let is_same = is_same_view(&before, now, dialect, &renames_under(db, connection, listed, &before)?);
     let diff = || view_diff(&before, now, dialect, |value| screen_value(value).into_owned());
     Ok((!is_same).then(|| Change::ViewRedefined { diff: Some(diff()) }))

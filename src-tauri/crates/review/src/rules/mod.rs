@@ -21,7 +21,9 @@ mod nulls_dropped;
 mod outer_column;
 mod periods;
 mod roles_mixed;
+pub(crate) mod rows_that_do_not_count;
 mod shared_name;
+mod snapshot_summed;
 mod subquery_rows;
 mod text_dates;
 mod time_as_number;
@@ -46,6 +48,7 @@ pub(crate) async fn apply(review: &Review<'_>, outcome: Outcome<'_>) -> Vec<Find
         found.extend(none_counted_as_one::check(review, scope).await);
         found.extend(left_join_unused::check(review, scope).await);
         found.extend(roles_mixed::check(review, scope).await);
+        found.extend(snapshot_summed::check(review, scope).await);
         found.extend(nulls_dropped::check(review, scope).await);
         found.extend(loose_pattern::check(review, scope).await);
         found.extend(extreme_of_other_rows::check(review, scope).await);
@@ -56,6 +59,7 @@ pub(crate) async fn apply(review: &Review<'_>, outcome: Outcome<'_>) -> Vec<Find
         found.extend(shared_name::check(review, scope).await);
         found.extend(top_rows::check(review, scope, outcome).await);
     }
+    found.extend(rows_that_do_not_count::check(review, outcome).await);
     found.extend(compared_as_text::check(review).await);
     found.extend(text_dates::check_functions(review).await);
     found.extend(text_dates::check_parts(review));

@@ -2,25 +2,16 @@
 //!
 //! `paid_at >= '2023-04-15'` holds for '20230402 09:30:00', because '0' sorts after '-'.
 
-use jiff::civil::Date;
+use tablekeep_cards::{TextTime, time_shape};
 use tablekeep_domain::TypeFamily;
 use tablekeep_sql::{ExprId, Kind, Literal, Test, ast};
 
 use crate::facts::Stored;
 use crate::query::mirrored;
-use crate::wording::quoted;
 use crate::{Finding, FindingKind, Probed, Review};
 
 /// Enough to tell a column's form, where its card keeps no values.
 const SOME_VALUES: usize = 10;
-const YEARS: std::ops::Range<i16> = 1800..2200;
-
-enum Kept {
-    /// With its format, such as `YYYYMMDD HH:MM:SS`.
-    YearFirst(String),
-    /// With an example.
-    YearLast(String),
-}
 
 /// The value with every digit as 9 and every run of letters as a.
 fn form(value: &str) -> String {
@@ -34,39 +25,15 @@ fn form(value: &str) -> String {
     form.into_iter().collect()
 }
 
-/// The format of a date whose year is its first part.
-fn year_first(value: &str) -> Option<String> {
-    let digits: String = value.chars().filter(char::is_ascii_digit).collect();
-    Date::strptime("%Y%m%d", digits.get(..8)?).ok().filter(|day| YEARS.contains(&day.year()))?;
-    let mut places = "YYYYMMDDHHMMSS".chars();
-    let place = |c: char| if c.is_ascii_digit() { places.next() } else { " -/.:T".contains(c).then_some(c) };
-    let format: String = value.chars().map_while(place).collect();
-    (format.starts_with("YYYY") && format.contains("MM") && format.contains("DD"))
-        .then(|| format.trim_end_matches([' ', '-', '.']).to_owned())
-}
-
-/// A date whose year is not its first part, as in `03/15/2024` or `March 15, 2024`.
-fn is_year_last(value: &str) -> bool {
-    let parts: Vec<_> = value.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()).collect();
-    let is_small =
-        |part: &str| part.len() <= 2 && part.parse::<u8>().is_ok_and(|number| (1..=31).contains(&number));
-    let is_month = |part: &str| {
-        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-            .iter()
-            .any(|month| part.to_lowercase().starts_with(month))
-    };
-    matches!(parts[..], [a, b, year, ..] if year.parse().is_ok_and(|year| YEARS.contains(&year))
-        && (is_small(a) || is_month(a)) && (is_small(b) || is_month(b)))
-}
-
 fn holds_text(review: &Review, stored: Stored) -> bool {
     let is_time = matches!(stored.column.family, TypeFamily::Date | TypeFamily::Timestamp);
     stored.is_text() || is_time && review.query.statement.dialect.behaviour.keeps_times_as_text
 }
 
-async fn kept(review: &Review<'_>, stored: Stored<'_>) -> Option<Kept> {
-    if let Some(format) = stored.time_format() {
-        return Some(Kept::YearFirst(format.to_owned()));
+/// The shape of a column's dates. A card that is older than such shapes has some values, or the table does.
+async fn shape(review: &Review<'_>, stored: Stored<'_>) -> Option<String> {
+    if let Some(shape) = stored.column.shape.as_ref().filter(|shape| TextTime::of_shape(shape).is_some()) {
+        return Some(shape.clone());
     }
     if !holds_text(review, stored) {
         return None;
@@ -79,14 +46,7 @@ async fn kept(review: &Review<'_>, stored: Stored<'_>) -> Option<Kept> {
         let Probed::Rows(rows) = review.prober.run(&sql).await else { return None };
         values = rows.into_iter().flatten().flatten().collect();
     }
-    let (first, others) = values.split_first().filter(|(_, others)| !others.is_empty())?;
-    match year_first(first) {
-        Some(format) => others
-            .iter()
-            .all(|value| year_first(value).as_ref() == Some(&format))
-            .then_some(Kept::YearFirst(format)),
-        None => values.iter().all(|value| is_year_last(value)).then(|| Kept::YearLast(first.clone())),
-    }
+    time_shape(values.iter().map(String::as_str)).filter(|_| values.len() > 1)
 }
 
 /// Whether a bound is written as the column's values start.
@@ -98,13 +58,14 @@ fn fits(bound: &str, format: &str, as_text: bool) -> bool {
 
 /// For a column that is sorted, or compared with these bounds.
 pub(super) async fn in_order(review: &Review<'_>, stored: Stored<'_>, bounds: &[ExprId]) -> Option<Finding> {
-    let message = match kept(review, stored).await? {
-        Kept::YearFirst(format) => {
+    let shape = shape(review, stored).await?;
+    let message = match TextTime::of_shape(&shape)? {
+        TextTime::Sorted(format) => {
             // A column that is declared as a time takes '2024' for a number, and any text is greater than that.
             let as_text =
                 |bound: &str| stored.is_text() || holds_text(review, stored) && bound.parse::<f64>().is_err();
             let is_other = |bound: &&ExprId| {
-                review.literal_text(**bound).is_some_and(|text| !fits(text, &format, as_text(text)))
+                review.literal_text(**bound).is_some_and(|text| !fits(text, format, as_text(text)))
             };
             format!(
                 "{} is kept as {format}, so comparing it with {} gives the wrong rows. Write the bound as {format}.",
@@ -112,10 +73,10 @@ pub(super) async fn in_order(review: &Review<'_>, stored: Stored<'_>, bounds: &[
                 review.shown(*bounds.iter().find(is_other)?)
             )
         }
-        Kept::YearLast(example) => format!(
-            "{} holds dates as text with the year last, such as {}, so they do not sort by date. Convert them to dates first.",
+        TextTime::Unsorted(format) => format!(
+            "{} holds dates as text{}, as {format}, so they do not sort by date. Convert them to dates first.",
             stored.label(),
-            quoted(&example)
+            if format.starts_with("YYYY") { "" } else { " with the year last" }
         ),
     };
     Some(Finding::warning(FindingKind::ComparedAsText, message))
@@ -131,9 +92,10 @@ pub(crate) async fn check_functions(review: &Review<'_>) -> Vec<Finding> {
             _ => continue,
         };
         let Some(stored) = review.stored(time) else { continue };
-        let how = match kept(review, stored).await {
-            Some(Kept::YearFirst(format)) if !format.starts_with("YYYY-MM-DD") => format,
-            Some(Kept::YearLast(example)) => quoted(&example),
+        let shape = shape(review, stored).await;
+        let how = match shape.as_deref().and_then(TextTime::of_shape) {
+            Some(TextTime::Sorted(format)) if !format.starts_with("YYYY-MM-DD") => format,
+            Some(TextTime::Unsorted(format)) => format,
             _ => continue,
         };
         let message = format!(

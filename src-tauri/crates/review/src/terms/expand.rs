@@ -119,7 +119,9 @@ pub(super) fn expand_within(
             Meaning::Condition => review.bearing(value, &in_use),
             _ => Holds::Yes,
         };
-        let used = in_use.contains(&value).then(|| (formula.term.name.clone(), filters, own.approved()));
+        let used = in_use
+            .contains(&value)
+            .then(|| (formula.term.name.clone(), filters, [own.approved(), own.rows_decided()].concat()));
         edits.push((query.statement.range_of_call(function), sql, used));
     }
     edits.sort_by_key(|(range, ..)| range.start);

@@ -78,6 +78,8 @@ impl Review<'_> {
                 .filter(is_free)
                 .min_by_key(|attempt| (!attempt.same_measure, attempt.holds, attempt.lacking.len()));
             let Some(best) = best else { continue };
+            let decided = comparison.formula.rows_decided();
+            findings.retain(|finding| !finding.is_settled_by(&decided));
             // The branches of a UNION fill one column, so one of them proves nothing of it.
             let is_branch = |attempt: &Attempt| {
                 self.query

@@ -14,6 +14,7 @@ use tablekeep_sql::{
 use super::expand::{expand_within, terms_used};
 use super::fit::verbatim;
 use super::{Glossary, Term, facts_of};
+use crate::rules::rows_that_do_not_count::choice_of_rows;
 use crate::{Review, TableFacts};
 
 const MOST_NESTED_TERMS: usize = 10;
@@ -354,6 +355,12 @@ impl<'a> Review<'a> {
     pub(super) fn approved(&self) -> Vec<String> {
         let own = self.form(self.measure(), None).aggregates.into_iter().flat_map(|own| own.conditions);
         own.chain(self.term_filters()).flat_map(|condition| self.conjunct_forms(condition)).collect()
+    }
+
+    /// A total's definition also says which rows of its tables count, deleted ones included.
+    pub(super) fn rows_decided(&self) -> Vec<String> {
+        let measures = matches!(self.meaning(), Meaning::Measure | Meaning::WholeQuery);
+        self.query.tables.iter().filter(|_| measures).map(choice_of_rows).collect()
     }
 
     /// The linked tables that it names.

@@ -2,6 +2,7 @@
 
 mod diff;
 mod plain;
+mod shown;
 
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, Tokenizer};

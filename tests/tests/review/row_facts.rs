@@ -1,0 +1,71 @@
+//! Deleted rows, old versions and snapshots are warned of only where they change the result.
+
+use serde_json::Value;
+use tablekeep_domain::Engine;
+use tablekeep_tests::on_each_engine;
+use tablekeep_tests::servers::{TestDatabase, cases};
+use tablekeep_tests::workspace::{DB, Workspace};
+
+use crate::stores::{define, finding};
+
+on_each_engine!(rows_that_do_not_count_are_warned_of_where_they_change_the_result);
+
+const KINDS: [&str; 3] = ["deleted_rows_included", "old_versions_included", "snapshot_summed"];
+
+/// Sales 5 and 10 and shop 3 are deleted, item 1 has an old version, and two accounts have three days' balances.
+fn analyzed(engine: Engine) -> (TestDatabase, Workspace) {
+    let sale = |n: usize| {
+        let deleted = if n.is_multiple_of(5) { "'2024-02-01'" } else { "NULL" };
+        format!("({n}, {}, {}, {}, {deleted})", 1 + n % 3, 1 + n % 2, n * 10)
+    };
+    let database = TestDatabase::new(engine);
+    database.execute(&format!(
+        "CREATE TABLE shops (id int PRIMARY KEY, region varchar(10), del_yn char(1));
+         CREATE TABLE items (sk int PRIMARY KEY, item_id int, price int, valid_from date, valid_to date);
+         CREATE TABLE sales (id int PRIMARY KEY, shop_id int, item_sk int, total int, deleted_at date,
+             FOREIGN KEY (shop_id) REFERENCES shops (id), FOREIGN KEY (item_sk) REFERENCES items (sk));
+         CREATE TABLE balances (account_id int, as_of date, balance int, deposits int, PRIMARY KEY (account_id, as_of));
+         INSERT INTO shops VALUES (1, 'north', 'N'), (2, 'south', 'N'), (3, 'south', 'Y');
+         INSERT INTO items VALUES (1, 1, 5, '2023-01-01', '2024-01-01'), (2, 1, 7, '2024-01-01', NULL), (3, 2, 9, '2023-01-01', NULL);
+         INSERT INTO sales VALUES {};
+         INSERT INTO balances VALUES (1, '2024-03-01', 100, 1), (1, '2024-03-02', 110, 10), (1, '2024-03-03', 120, 10),
+             (2, '2024-03-01', 50, 2), (2, '2024-03-02', 50, 0)",
+        (1..=10).map(sale).collect::<Vec<_>>().join(", ")
+    ));
+    let workspace = Workspace::analyzed(&database);
+    (database, workspace)
+}
+
+/// The finding of these kinds, after its severity.
+fn verdict(result: &Value) -> String {
+    let found =
+        KINDS.iter().filter_map(|kind| Some((kind, finding(result, kind)?))).map(|(kind, message)| {
+            let is_warning = result["warnings"].as_array().unwrap().iter().any(|warning| warning == message);
+            format!("{} {kind}: {message}", if is_warning { "warning" } else { "note" })
+        });
+    found.reduce(|one, other| one + &other).unwrap_or_else(|| "quiet".into())
+}
+
+/// A case is the start of its verdict, some of its words, and the SQL.
+fn rows_that_do_not_count_are_warned_of_where_they_change_the_result(engine: Engine) {
+    let ((_database, workspace), mut failures) = (analyzed(engine), Vec::new());
+    for case in cases(include_str!("row_facts.txt"), engine) {
+        let [start, words, sql] = case.splitn(3, " | ").collect::<Vec<_>>()[..] else { panic!("{case}") };
+        let verdict = verdict(&workspace.json(&["tool", "sql", DB, sql]));
+        let is_right = verdict.starts_with(start) && (words == "-" || verdict.contains(words));
+        failures.extend((!is_right).then(|| format!("{case}\n    {verdict}")));
+    }
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+#[test]
+fn a_term_in_play_decides_which_rows_count() {
+    let (_database, workspace) = analyzed(Engine::Sqlite);
+    define(&workspace, "bookings", "SUM(total)", &["sales"]);
+    define(&workspace, "big sale", "total > 20", &["sales"]);
+    let asked = |sql, question| verdict(&workspace.json(&["tool", "sql", DB, sql, "--question", question]));
+    assert_eq!(asked("SELECT TERM('bookings') FROM sales", "How much?"), "quiet");
+    assert_eq!(asked("SELECT sum(total) FROM sales", "What are our bookings?"), "quiet");
+    assert!(asked("SELECT sum(total) FROM sales", "How much?").starts_with("warning"));
+    assert!(asked("SELECT count(*) FROM sales WHERE TERM('big sale')", "How many?").starts_with("warning"));
+}
