@@ -69,3 +69,18 @@ fn a_term_in_play_decides_which_rows_count() {
     assert!(asked("SELECT sum(total) FROM sales", "How much?").starts_with("warning"));
     assert!(asked("SELECT count(*) FROM sales WHERE TERM('big sale')", "How many?").starts_with("warning"));
 }
+
+#[test]
+fn rows_deleted_since_the_analysis_are_noticed_in_a_large_table() {
+    let database = TestDatabase::new(Engine::Sqlite);
+    database.execute(
+        "CREATE TABLE sales (id integer PRIMARY KEY, deleted_at datetime);
+         WITH RECURSIVE n (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < 20000)
+         INSERT INTO sales SELECT id, NULL FROM n",
+    );
+    let workspace = Workspace::analyzed(&database);
+    let count = || verdict(&workspace.json(&["tool", "sql", DB, "SELECT count(*) FROM sales"]));
+    assert_eq!(count(), "quiet");
+    database.execute("UPDATE sales SET deleted_at = '2024-03-01 10:00:00' WHERE id = 7");
+    assert!(count().contains("19,999 in place of 20,000"), "{}", count());
+}

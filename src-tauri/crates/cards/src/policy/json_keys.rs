@@ -90,8 +90,9 @@ fn is_map(name: &str, node: &Node) -> bool {
     let stems = node.fields.iter().map(|(key, _)| key.trim_end_matches(|c: char| c.is_ascii_digit()));
     let is_numbered = node.fields.len() >= 3 && stems.clone().all(|stem| Some(stem) == stems.clone().next());
     let words = Words::of(name);
+    let is_of_people = is_person(words.head()) || among!(words.head(), "friend follower like vote reaction");
     let lists_people =
-        is_person(words.head()) && (name.ends_with(['s', 'S']) || words.any(|word| among!(word, "by per")));
+        is_of_people && (name.ends_with(['s', 'S']) || words.any(|word| among!(word, "by per")));
     node.has_more_fields
         || data * 2 > node.fields.len()
         || is_uniform

@@ -150,7 +150,8 @@ async fn check_filter(
     (table, filter): (&TableFacts, &RowFilter),
     relations: &[RelationId],
 ) -> Option<Finding> {
-    let (query, family) = (review.query, table.card.column(&filter.column)?.family);
+    let (query, marker) = (review.query, table.card.column(&filter.column)?);
+    let family = marker.family;
     let sql = query.with_rows_limited(relations, &filter_sql(filter, &review.spell(&filter.column), family));
     let column = review.sql(review.column_named(relations[0], &filter.column)?);
     let (kind, which) = match filter.kind {
@@ -166,7 +167,12 @@ async fn check_filter(
         )
     };
     let tables: Vec<_> = query.tables.iter().filter_map(|name| review.facts(name)).collect();
-    let finding = match review.probe(Suspicion::strong_if(filter.excludes_rows), &tables, &sql).await {
+    // A sample can miss a few such rows. Checks watch a flag's codes, so those cannot.
+    let all_count =
+        marker.values.codes.as_ref().is_some_and(|set| {
+            set.complete && set.values.iter().all(|code| filter.values.contains(&code.value))
+        });
+    let finding = match review.probe(Suspicion::strong_if(!all_count), &tables, &sql).await {
         Probed::Rows(after) => {
             let effect = difference(review, outcome.rows, &after)?;
             let is_figure =
