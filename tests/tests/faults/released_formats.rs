@@ -11,7 +11,7 @@ fn schema(workspace: &Workspace, file: &str) -> Vec<String> {
     objects.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }
 
-/// A later version may add fields.
+/// A later version may add fields, and lines to a card's text.
 fn holds(actual: &Value, expected: &Value) -> bool {
     match (actual, expected) {
         (Value::Object(actual), Value::Object(expected)) => {
@@ -20,6 +20,10 @@ fn holds(actual: &Value, expected: &Value) -> bool {
         (Value::Array(actual), Value::Array(expected)) => {
             actual.len() == expected.len()
                 && actual.iter().zip(expected).all(|(own, value)| holds(own, value))
+        }
+        (Value::String(actual), Value::String(expected)) if expected.contains('\n') => {
+            let mut lines = actual.lines();
+            expected.lines().all(|line| lines.any(|own| own == line))
         }
         _ => actual == expected,
     }
