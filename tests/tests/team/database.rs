@@ -1,5 +1,6 @@
 use tablekeep_domain::Engine;
 use tablekeep_tests::fixtures::{PAYROLL_VALUE, shop};
+use tablekeep_tests::model_server::{Answer, ModelServer};
 use tablekeep_tests::servers::{Session, TestDatabase};
 use tablekeep_tests::workspace::{DB, Workspace, column};
 
@@ -94,6 +95,34 @@ fn only_what_its_owner_sent_reaches_the_administrator() {
     assert!(database.query("SELECT 1 FROM tablekeep.inbox WHERE body ~ 'ZQKEPT'").is_empty());
     assert_eq!(column(&admin.json(&["review", "list"]), "term"), ["ZQSENT"]);
     assert_holds_none(&admin, &["ZQKEPT"]);
+}
+
+#[test]
+fn an_analysts_question_is_reviewed_only_once_sent_and_comes_back_verified() {
+    let Team { database, admin, sales, people, source } = team();
+    let sql = "SELECT sum(amt) FROM orders";
+    let model = ModelServer::scripted(move |seen| match seen.tool_results().is_empty() {
+        true => Answer::tool_call("run_sql", serde_json::json!({ "sql": sql })),
+        false => Answer::text("Here."),
+    });
+    sales.use_model(&model, 1);
+    sales.ok(&["login", DB, "--user", &source.reader()]);
+    let [_, sent] = ["ZQKEPT?", "ZQSENT?"].map(|question| sales.json(&["ask", DB, question]));
+    sales.ok(&["verified", "offer", &sent["conversation"].to_string()]);
+    admin.ok(&["team", "sync"]);
+    let waiting = admin.json(&["verified", "list", DB]);
+    assert_eq!(
+        ["question", "sql", "state"].map(|field| column(&waiting, field)),
+        [["ZQSENT?"], [sql], ["needs_review"]]
+    );
+    assert_eq!(waiting[0]["offered_by"], login(&database, "sales"));
+    assert_holds_none(&admin, &["ZQKEPT"]);
+    assert!(column(&sales.json(&["verified", "list", DB]), "question").is_empty());
+
+    admin.ok(&["verified", "approve", DB, "ZQSENT?"]);
+    assert_eq!(sales.json(&["ask", DB, "Takings?"])["verified"], "verified");
+    people.ok(&["team", "sync"]);
+    assert_holds_none(&people, &["ZQSENT"]);
 }
 
 #[test]

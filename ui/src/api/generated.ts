@@ -63,11 +63,12 @@ without_model: boolean, };
  */
 export type AppError = { code: ErrorCode, message: string, remedy: string | null, };
 
-export type AuditAction = "add" | "edit" | "delete" | "flag" | "declare" | "reject" | "withdraw" | "accept" | "deprecate" | "keep";
+export type AuditAction = "add" | "edit" | "delete" | "flag" | "declare" | "reject" | "withdraw" | "accept" | "deprecate" | "keep" | "approve";
 
 export type AuditRow = { id: number, at: string, actor: string, action: AuditAction, 
 /**
- * The term, the column as `connection/table.column`, or the join as `connection/table.column = table.column`.
+ * The term, the column as `connection/table.column`, the join as `connection/table.column = table.column`, or
+ * the table as `connection/table → replacement`.
  */
 subject: string, 
 /**
@@ -80,7 +81,7 @@ via: string | null, before: GlossaryEntry | null, after: GlossaryEntry | null, f
  */
 export type BriefCause = { 
 /**
- * That of a change or a signal, `table_added` or `table_unavailable`.
+ * That of a change or a signal, `table_added`, `table_unavailable` or `pin_moved`.
  */
 kind: string, column: string | null, codes: Array<string>, };
 
@@ -200,6 +201,8 @@ export type Change = { "kind": "column_added", column: string, data_type: string
  * can hold values and name any table.
  */
 diff?: string, } | { "kind": "key_changed", primary: boolean, from: Array<string>, to: Array<string>, } | { "kind": "comment_changed", column: string | null, from: string, to: string | null, };
+
+export type ChangedLiteral = { from: string, to: string, };
 
 /**
  * Whether a password login must prove that nobody stands between the two ends of its TLS session.
@@ -372,7 +375,7 @@ export type Coverage = "whole" | "partial" | "unread";
 
 export type DatabaseLocation = { "kind": "file" } | { "kind": "server", usual_port: number, };
 
-export type DefinitionKind = "term";
+export type DefinitionKind = "term" | "question";
 
 export type Diagnosis = { subject: string, health: Health, message: string, remedy: string | null, };
 
@@ -382,7 +385,15 @@ export type EditOutcome = {
  */
 needs_analysis: boolean, };
 
-export type Edits = { description: string | null, columns: { [key in string]: ColumnEdit }, deprecated?: boolean, use_instead?: TableName, };
+export type Edits = { description: string | null, columns: { [key in string]: ColumnEdit }, 
+/**
+ * Only a table that nobody has ruled on is suggested for deprecation.
+ */
+deprecated?: boolean, 
+/**
+ * Set only while it is deprecated.
+ */
+use_instead?: TableName, };
 
 export type Engine = "postgres" | "mysql" | "sqlite";
 
@@ -535,7 +546,7 @@ export type Impact = { kind: DefinitionKind, name: string, owner: string | null,
  */
 broken: boolean, 
 /**
- * A sentence that holds names, and no value.
+ * A sentence that holds names, and no value but a moved pin's figures, which alerts never get.
  */
 reason: string, };
 
@@ -668,13 +679,17 @@ column: string,
  */
 group: [string, string] | null, };
 
+export type LikelyCopy = { use_instead: TableName, 
+/**
+ * What shows that it is no longer written to, as a sentence.
+ */
+reason: string, catalog?: string, schema: string | null, table: string, };
+
 export type LinkState = { connection: string, 
 /**
  * False while the table is unavailable, cleaned up or left out, or its connection is off or gone.
  */
 active: boolean, catalog?: string, schema: string | null, table: string, };
-
-export type LikelyCopy = { use_instead: TableName, reason: string, catalog?: string, schema: string | null, table: string, };
 
 export type LiveColumn = { name: string, data_type: string, };
 
@@ -695,6 +710,8 @@ problems: Array<string>,
  * Only those that the asker can use.
  */
 links: Array<UsableLink>, };
+
+export type MatchKind = "adapted" | "verified";
 
 export type MatchPreview = { segments: Array<QuestionSegment>, loaded: GlossaryMatch, };
 
@@ -835,6 +852,12 @@ export type PersonalFlag = { table: TableRef, column: string,
  */
 personal: boolean | null, };
 
+export type PinRow = { columns: Array<string>, rows: (string | number | boolean | null)[][], pinned_at: string, 
+/**
+ * The latest result, while it is another.
+ */
+moved_to: (string | number | boolean | null)[][] | null, };
+
 /**
  * One request, as it will be sent.
  */
@@ -864,7 +887,7 @@ confirmed: Address | null, };
  */
 export type QueryFinding = { kind: FindingKind, severity: Severity, message: string, };
 
-export type QueryRun = { sql: string, result: SqlResult | null, error: AppError | null, };
+export type QueryRun = { sql: string, result: SqlResult | null, error: AppError | null, verified: VerifiedMatch | null, };
 
 export type Question = { connection: string, role: string | null, 
 /**
@@ -873,14 +896,57 @@ export type Question = { connection: string, role: string | null,
 conversation: number | null, text: string, };
 
 /**
+ * What a person decides about a question.
+ */
+export type QuestionDraft = { question: string, sql: string, 
+/**
+ * Its result is kept, and checks compare with it.
+ */
+pinned: boolean, };
+
+export type QuestionImport = { connection: string, path: string, 
+/**
+ * A label such as `cp949`.
+ */
+encoding: string | null, 
+/**
+ * A question that is there with other SQL takes the file's.
+ */
+update: boolean, dry_run: boolean, };
+
+export type QuestionOutcome = "added" | "updated" | "unchanged" | "elsewhere" | "problem";
+
+export type QuestionRow = { id: number, connection: string, state: QuestionState, 
+/**
+ * Why it is not verified.
+ */
+reason: string | null, 
+/**
+ * Absent while it waits for its first approval.
+ */
+approved_by: string | null, approved_at: string | null, offered_by: string | null, tables: Array<TableName>, 
+/**
+ * Why no model gets it, though it is verified.
+ */
+withheld: string | null, pin: PinRow | null, question: string, sql: string, 
+/**
+ * Its result is kept, and checks compare with it.
+ */
+pinned: boolean, };
+
+/**
  * A piece of a question, for highlighting. The pieces join up to the whole question.
  */
 export type QuestionSegment = { text: string, term: string | null, scope: GlossaryScope | null, };
+
+export type QuestionState = "verified" | "needs_review" | "broken";
 
 /**
  * What happened alike to one table or several.
  */
 export type RankedChange = { tables: Array<TableName>, summary: string, causes: Array<BriefCause>, impacts: Array<Impact>, };
+
+export type ReadQuestion = { number: number, question: string, outcome: QuestionOutcome, problem: AppError | null, warnings: Array<string>, };
 
 /**
  * A table's size and freshness at one check or analysis.
@@ -898,7 +964,7 @@ export type Relabeled = { value: string, group?: string, from: string, to: strin
 /**
  * A table that looks like one whose name is gone, and what accepting it would copy.
  */
-export type RenameOffer = { deprecations: number, from: TableName, to: TableName, 
+export type RenameOffer = { from: TableName, to: TableName, 
 /**
  * The columns that are flagged as personal until someone answers.
  */
@@ -907,6 +973,10 @@ flagged: Array<string>, flags: number, descriptions: number, notes: number,
  * Declared and rejected ones.
  */
 joins: number, 
+/**
+ * Its own, and those in its favour.
+ */
+deprecations: number, 
 /**
  * The terms that link to the old name.
  */
@@ -966,6 +1036,28 @@ export type SampleMistake = { term: string, formula: string, question: string, w
 export type SampleQuery = { sql: string, result: SqlResult, };
 
 export type SampleShop = { connection: string, released: boolean, release_analyzed: boolean, };
+
+export type SavedQuestion = { 
+/**
+ * The review's, which do not keep a question from being saved.
+ */
+warnings: Array<string>, id: number, connection: string, state: QuestionState, 
+/**
+ * Why it is not verified.
+ */
+reason: string | null, 
+/**
+ * Absent while it waits for its first approval.
+ */
+approved_by: string | null, approved_at: string | null, offered_by: string | null, tables: Array<TableName>, 
+/**
+ * Why no model gets it, though it is verified.
+ */
+withheld: string | null, pin: PinRow | null, question: string, sql: string, 
+/**
+ * Its result is kept, and checks compare with it.
+ */
+pinned: boolean, };
 
 /**
  * A secret on its way in. It cannot be serialized, so it cannot find its way out again.
@@ -1118,7 +1210,7 @@ affected_terms: Array<string>,
 /**
  * Those with their reasons, and any that an earlier change still breaks.
  */
-impacts: Array<Impact>, deprecated: boolean, use_instead: TableName | null, state: TableState, analyzed_at: string | null, change_summary: string | null, changes: Array<Change>, 
+impacts: Array<Impact>, state: TableState, analyzed_at: string | null, change_summary: string | null, changes: Array<Change>, 
 /**
  * Signs that its rows have gone wrong. An analysis does not mend them.
  */
@@ -1126,7 +1218,7 @@ signals: Array<Signal>,
 /**
  * How far the state can be trusted. Absent with no card.
  */
-coverage: Coverage | null, catalog?: string, schema: string | null, table: string, };
+coverage: Coverage | null, deprecated: boolean, use_instead: TableName | null, catalog?: string, schema: string | null, table: string, };
 
 export type TableState = "not_analyzed" | "queued" | "analyzing" | "analyzed" | "schema_changed" | "failed" | "unavailable";
 
@@ -1176,7 +1268,11 @@ answer: string, error: AppError | null, definitions: Array<LoadedTerm>,
 /**
  * How many more matched than may load.
  */
-dropped: number, block: string, queries: Array<QueryRun>, stale: Array<StaleCard>, 
+dropped: number, block: string, queries: Array<QueryRun>, 
+/**
+ * Set where every query that ran is a verified question's, or adapted from one.
+ */
+verified: MatchKind | null, stale: Array<StaleCard>, 
 /**
  * With no model, the tables that a search found.
  */
@@ -1232,6 +1328,15 @@ joined?: boolean, };
 export type Verdict = "personal" | "doubtful" | "not_personal";
 
 /**
+ * The verified question whose SQL a query is, or is but for its literals.
+ */
+export type VerifiedMatch = { kind: MatchKind, question: string, approved_by: string, approved_at: string, 
+/**
+ * Those that differ.
+ */
+literals: Array<ChangedLiteral>, };
+
+/**
  * Why a column is described by shape only.
  */
 export type Withheld = "personal" | "free_text" | "json" | "binary" | "derived";
@@ -1241,14 +1346,17 @@ export type Operations = {
   accept_signal: { args: { connection: string; table: TableRef; kind: SignalKind; column?: string | null }; result: Array<Signal> };
   add_alert: { args: { name: string; url: SecretInput; format?: AlertFormat | null }; result: AlertRow };
   add_connection: { args: { name: string; form: ConnectionForm }; result: ConnectionRow };
+  add_question: { args: { connection: string; draft: QuestionDraft }; result: SavedQuestion };
   add_role: { args: { role: Role }; result: Role };
   add_sample_shop: { args: Record<string, never>; result: ConnectionRow };
   add_term: { args: { scope: GlossaryScope; entry: GlossaryEntry }; result: TermRow };
   alerts: { args: Record<string, never>; result: Array<AlertRow> };
   analysis_progress: { args: { connection: string }; result: AnalysisProgress };
+  answer_deprecations: { args: { connection: string; tables: Array<TableRef>; accept: boolean }; result: Array<LikelyCopy> };
+  apply_files: { args: { request: ApplyRequest }; result: Plan };
   approve_candidate: { args: { id: number; entry?: GlossaryEntry | null }; result: GlossaryEntry };
   approve_candidates: { args: { ids: Array<number> }; result: BulkApproval };
-  apply_files: { args: { request: ApplyRequest }; result: Plan };
+  approve_question: { args: { connection: string; id: number }; result: SavedQuestion };
   audit: { args: Record<string, never>; result: Array<AuditRow> };
   backup: { args: { file: string }; result: null };
   cancel_analysis: { args: { run?: number | null }; result: Run | null };
@@ -1268,7 +1376,6 @@ export type Operations = {
   decline_rename: { args: { connection: string; from: string; to: string }; result: null };
   default_connection_options: { args: Record<string, never>; result: ConnectionOptions };
   delete_conversations: { args: { ids: Array<number> }; result: null };
-  answer_deprecations: { args: { connection: string; tables: Array<TableRef>; accept: boolean }; result: Array<LikelyCopy> };
   deprecate: { args: { connection: string; table: TableRef; deprecated: boolean; use_instead?: TableRef | null }; result: null };
   deprecation_suggestions: { args: { connection: string }; result: Array<LikelyCopy> };
   describe_table: { args: { connection: string; table: TableRef; description?: string | null }; result: null };
@@ -1277,6 +1384,7 @@ export type Operations = {
   edit_candidate: { args: { id: number; entry: GlossaryEntry }; result: null };
   edit_column: { args: { connection: string; table: TableRef; column: string; edit: ColumnEdit }; result: EditOutcome };
   edit_connection: { args: { name: string; form: ConnectionForm }; result: ConnectionRow };
+  edit_question: { args: { connection: string; id: number; before: QuestionDraft; draft: QuestionDraft }; result: SavedQuestion };
   edit_role: { args: { role: Role }; result: Role };
   edit_term: { args: { scope: GlossaryScope; id: number; before: GlossaryEntry; entry: GlossaryEntry }; result: TermRow };
   engines: { args: Record<string, never>; result: Array<EngineForm> };
@@ -1294,6 +1402,7 @@ export type Operations = {
   history: { args: { connection: string }; result: Array<HistoryRow> };
   import_glossary: { args: { request: ImportRequest }; result: ImportReport };
   import_headers: { args: { path: string; options: ImportOptions }; result: Array<string> };
+  import_questions: { args: { request: QuestionImport }; result: Array<ReadQuestion> };
   linked_columns: { args: { links: Array<GlossaryLink> }; result: Array<string> };
   list_models: { args: { settings: ModelSettings; key: SecretInput }; result: Array<string> };
   live_columns: { args: { connection: string; table: TableRef }; result: Array<LiveColumn> };
@@ -1304,6 +1413,7 @@ export type Operations = {
   minutes_context: { args: { path: string; encoding?: string | null }; result: MinutesContext };
   model_presets: { args: Record<string, never>; result: Array<ModelPreset> };
   model_settings: { args: Record<string, never>; result: ModelSettings | null };
+  offer_question: { args: { connection: string; draft: QuestionDraft }; result: null };
   parse_url: { args: { url: string; before?: string | null }; result: ParsedUrl };
   past_runs: { args: { connection: string }; result: Array<Run> };
   personal_columns: { args: { connection: string }; result: Array<PersonalColumn> };
@@ -1313,6 +1423,7 @@ export type Operations = {
   publications: { args: Record<string, never>; result: Array<PublicationRow> };
   publish: { args: { role: string; to: string; password: SecretInput; replace: boolean }; result: Published };
   put_note: { args: { connection: string; table: TableRef; id?: string | null; text: string }; result: Note };
+  questions_in_doubt: { args: { connection: string }; result: number };
   ranked_changes: { args: { connection: string }; result: Array<RankedChange> };
   readers: { args: { id: number }; result: Array<string> };
   rebuild_summary: { args: { connection: string }; result: Summary };
@@ -1325,6 +1436,7 @@ export type Operations = {
   remove_alert: { args: { name: string }; result: null };
   remove_connection: { args: { name: string }; result: null };
   remove_note: { args: { connection: string; table: TableRef; id: string }; result: null };
+  remove_questions: { args: { connection: string; ids: Array<number> }; result: null };
   remove_role: { args: { name: string }; result: null };
   remove_term: { args: { scope: GlossaryScope; id: number }; result: null };
   rename_offers: { args: { connection: string }; result: Array<RenameOffer> };
@@ -1353,9 +1465,12 @@ export type Operations = {
   test_connection: { args: { name?: string | null; form: ConnectionForm }; result: ConnectionTest };
   test_model: { args: { settings: ModelSettings; key: SecretInput }; result: ModelTrial };
   try_formula: { args: { entry: GlossaryEntry }; result: FormulaTrial };
+  try_question: { args: { connection: string; draft: QuestionDraft }; result: SqlResult };
   undo_review: { args: { ids: Array<number> }; result: null };
   unfollow: { args: Record<string, never>; result: null };
   unpublish: { args: { id: number; withdraw: boolean }; result: null };
+  verified_questions: { args: { connection: string }; result: Array<QuestionRow> };
+  waiting_questions: { args: Record<string, never>; result: Array<QuestionRow> };
   withdraw_join: { args: { connection: string; ends: [JoinEnd, JoinEnd] }; result: JoinPath };
   workspace_folder: { args: Record<string, never>; result: string };
   write_minutes: { args: { path: string; encoding?: string | null }; result: Minutes };

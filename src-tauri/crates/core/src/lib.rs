@@ -16,6 +16,7 @@ mod source_pool;
 mod workspace;
 
 mod lookup;
+mod privacy;
 
 mod session;
 mod views;
@@ -27,12 +28,18 @@ mod reach;
 mod report;
 
 mod glossary;
+mod question_screen;
 mod summary;
 mod tables;
 mod tenants;
 
-mod checks;
 mod tools;
+
+mod pins;
+
+mod checks;
+
+mod verified;
 
 mod analysis;
 mod ask;
@@ -82,5 +89,6 @@ pub use tables::*;
 pub use team::*;
 pub use tokio_util::sync::CancellationToken;
 pub use tools::*;
+pub use verified::*;
 pub use watch::BackgroundReport;
 pub use workspace::Workspace;

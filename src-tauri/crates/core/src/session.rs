@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use tablekeep_domain::{Error, ErrorCode, Result, Role};
+use tablekeep_domain::{Error, ErrorCode, QuestionId, Result, Role};
 use tablekeep_store::{Personal, Store};
 
 use crate::Workspace;
@@ -21,6 +21,7 @@ pub struct Session {
     pub(crate) personal: Arc<Store<Personal>>,
     pub(crate) glossary_cache: Arc<GlossaryCache>,
     pub(crate) window_turns: Arc<WindowTurns>,
+    pub(crate) hidden_question: Option<QuestionId>,
 }
 
 /// The account that has the workspace's files, and so may see all that is in them.
@@ -41,6 +42,11 @@ impl Session {
         }
     }
 
+    /// No model of this session gets that verified question as an example, or another with the same SQL.
+    pub fn hiding_question(&self, id: QuestionId) -> Self {
+        Self { hidden_question: Some(id), ..self.clone() }
+    }
+
     pub(crate) fn role_name(&self) -> Option<&str> {
         self.role.as_deref()
     }
@@ -59,6 +65,7 @@ impl Owner {
             personal: workspace.owner_store.clone(),
             glossary_cache: Arc::default(),
             window_turns: Arc::default(),
+            hidden_question: None,
             workspace,
         })
     }

@@ -13,7 +13,7 @@ use crate::glossary::{LinkTargetsCache, TermSearch};
 use crate::reach::Reaches;
 use crate::source_pool::SourcePool;
 use crate::team::TeamProgress;
-use crate::tools::SearchIndexes;
+use crate::tools::{QuestionIndexes, SearchIndexes};
 
 /// An open workspace. Clones share it.
 #[derive(Clone)]
@@ -31,6 +31,7 @@ pub struct Shared {
     pub(crate) sources: SourcePool,
     pub(crate) reaches: Reaches,
     pub(crate) search_indexes: SearchIndexes,
+    pub(crate) question_indexes: QuestionIndexes,
     pub(crate) link_targets_cache: LinkTargetsCache,
     pub(crate) term_search: TermSearch,
     pub(crate) team_progress: TeamProgress,
@@ -57,6 +58,7 @@ impl Workspace {
             sources: SourcePool::default(),
             reaches: Reaches::default(),
             search_indexes: SearchIndexes::default(),
+            question_indexes: QuestionIndexes::default(),
             link_targets_cache: LinkTargetsCache::default(),
             term_search: TermSearch::default(),
             team_progress: TeamProgress::default(),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Change, SignalKind, TableRecord};
+use crate::{Change, QuestionId, SignalKind, TableRecord};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -17,6 +17,10 @@ pub enum Cause {
         /// It quotes figures from the rows and is worded anew by each check, so news goes without it.
         message: Option<String>,
     },
+    /// A pinned result that reads the table is no longer the same. Its figures are not news.
+    PinMoved {
+        question: QuestionId,
+    },
 }
 
 impl Cause {
@@ -26,7 +30,7 @@ impl Cause {
 
     pub fn column(&self) -> Option<&str> {
         match self {
-            Self::Added | Self::Unavailable => None,
+            Self::Added | Self::Unavailable | Self::PinMoved { .. } => None,
             Self::Change(change) => change.column(),
             Self::Signal { column, .. } => column.as_deref(),
         }

@@ -10,6 +10,7 @@ mod links;
 mod lists;
 mod matching;
 mod meanings;
+mod questions;
 mod ranking;
 mod tenants;
 mod variety;
@@ -18,6 +19,7 @@ mod words;
 
 pub use building::Revision;
 pub use index::Index;
+pub use questions::QuestionIndex;
 
 /// What is known about one table. Any part but the name may be empty.
 #[derive(Clone, Debug, Default)]

@@ -5,14 +5,15 @@ use tablekeep_domain::{Result, TableId, TableRecord};
 use crate::{Db, Organization, Personal, Store};
 
 impl Db<'_, Organization> {
-    /// Makes the transaction an erasure, and drops the answers and the candidates that drew on these tables. Answers
-    /// go before it commits, so that a crash cannot leave them behind. Their questions stay.
+    /// Makes the transaction an erasure, and drops the answers, pins, offers and candidates that drew on these tables.
+    /// Answers go before it commits, so that a crash cannot leave them behind. Their questions stay.
     pub fn forget_copies(&self, personal: &Store<Personal>, tables: &[TableRecord]) -> Result<()> {
         self.begin_erasing()?;
         let ids: Vec<TableId> = tables.iter().map(|table| table.id).collect();
         if personal.read(|db| db.any_turn_drew_on(&ids))? {
             personal.erase(|db| db.erase_turns_drawing_on(&ids))?;
         }
+        self.forget_pins_and_offers(tables)?;
         ids.into_iter().try_for_each(|id| self.delete_candidates_drawing_on(id))
     }
 }

@@ -38,6 +38,7 @@ impl Schema for Organization {
         include_str!("../schema/organization/tenants.sql"),
         include_str!("../schema/organization/looks.sql"),
         include_str!("../schema/organization/files.sql"),
+        include_str!("../schema/organization/questions.sql"),
     ];
     const ON_ERASURE: &'static [&'static str] = crate::search::FORGET_INDEXES;
 }

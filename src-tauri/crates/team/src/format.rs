@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tablekeep_domain::{
     Address, Card, Change, ConnectionOptions, Edits, Error, ErrorCode, Join, Note, Reading, Result,
-    ServerInfo, Signal, TableName, TableState,
+    ServerInfo, Signal, TableName, TableState, VerifiedQuestion,
 };
 use tablekeep_store::Digests;
 
@@ -19,6 +19,7 @@ pub const TABLE: &str = "t";
 /// A table of the role that is out of reach for now. Its body is an exposure.
 pub const HELD_BACK: &str = "h";
 pub const ENTRY: &str = "g";
+pub const QUESTION: &str = "q";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Header {
@@ -116,6 +117,12 @@ pub struct PublishedSummary {
     pub text: String,
     pub built_at: Timestamp,
     pub drew_on: Vec<TableName>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PublishedQuestion {
+    pub connection: String,
+    pub question: VerifiedQuestion,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

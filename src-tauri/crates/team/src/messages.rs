@@ -1,7 +1,7 @@
-//! All that ever goes from an analyst to the administrator: table notes, and entries that they chose to send.
+//! All that ever goes from an analyst to the administrator: table notes, and entries and questions that they chose to send.
 
 use serde::{Deserialize, Serialize};
-use tablekeep_domain::{Error, ErrorCode, Result, TableName};
+use tablekeep_domain::{Error, ErrorCode, QuestionDraft, Result, TableName};
 use tablekeep_glossary::{Entry, spelling_key};
 
 use super::database::{TeamDatabase, Visit, visit};
@@ -22,23 +22,37 @@ pub enum Message {
     Suggestion {
         entry: Entry,
     },
+    Question {
+        connection: String,
+        draft: QuestionDraft,
+    },
 }
 
 impl Follower<'_> {
     pub async fn suggest_to_organization(&self, term: &str) -> Result<()> {
-        let Some(Following { place: Place::Database(address), password, role, .. }) = self.followed()? else {
-            return Err(Error::new(
-                ErrorCode::Refused,
-                "Suggestions travel through a team's PostgreSQL database.",
-            )
-            .remedy("Follow a publication there, or export the entry and send it to the administrator."));
-        };
         let (entries, wanted) = (self.personal.read(|db| db.entries())?, spelling_key(term));
         let entry =
             entries.into_iter().find(|entry| entry.spellings().any(|name| spelling_key(name) == wanted));
         let entry =
             entry.ok_or_else(|| Error::not_found(format!("Your glossary has no entry \"{term}\".")))?;
-        let message = [serde_json::to_string(&Message::Suggestion { entry }).map_err(Error::internal)?];
+        self.send_message(&Message::Suggestion { entry }, "export the entry and send it").await
+    }
+
+    pub async fn offer_question(&self, connection: &str, draft: QuestionDraft) -> Result<()> {
+        let message = Message::Question { connection: connection.to_owned(), draft };
+        self.send_message(&message, "send the question and its SQL").await
+    }
+
+    /// `by_hand` is what to do where no message can travel.
+    async fn send_message(&self, message: &Message, by_hand: &str) -> Result<()> {
+        let Some(Following { place: Place::Database(address), password, role, .. }) = self.followed()? else {
+            return Err(Error::new(
+                ErrorCode::Refused,
+                "Suggestions travel through a team's PostgreSQL database.",
+            )
+            .remedy(format!("Follow a publication there, or {by_hand} to the administrator.")));
+        };
+        let message = [serde_json::to_string(message).map_err(Error::internal)?];
         let password = secrets::read(&password).await?;
         visit(&address, password, Visit::Asked, async |database| database.send(&role, &message).await).await
     }

@@ -15,6 +15,7 @@ mod review_cost;
 mod shapes;
 mod sync;
 mod timing;
+mod verified;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -43,6 +44,8 @@ enum Scenario {
     Scale,
     /// Lookups through a running MCP server
     Mcp,
+    /// MCP search and a quiet check with 5,000 verified questions
+    Verified,
     Mariadb,
     Sqlite,
     /// Wide tables, long text, code tables and partitions
@@ -120,6 +123,7 @@ fn main() {
             Scenario::Alter => bench.alter(),
             Scenario::Scale => bench.scale(),
             Scenario::Mcp => bench.mcp(),
+            Scenario::Verified => bench.verified(),
             Scenario::Mariadb => bench.mariadb(),
             Scenario::Sqlite => bench.sqlite(),
             Scenario::Shapes => bench.shapes(),

@@ -58,7 +58,7 @@ impl Client {
     }
 
     /// The seconds until an answer, which must hold `expected`.
-    fn ask(&mut self, method: &str, params: &Value, expected: &str) -> f64 {
+    pub fn ask(&mut self, method: &str, params: &Value, expected: &str) -> f64 {
         let (result, seconds) = self.exchange(method, params);
         assert!(result["isError"] != true && result.to_string().contains(expected), "{params}: {result}");
         seconds

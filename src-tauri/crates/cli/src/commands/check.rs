@@ -1,7 +1,7 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use clap::Args;
-use tablekeep_core::{CheckReport, Depth, Impact, RankedChange, Result, TableRow};
+use tablekeep_core::{CheckReport, DefinitionKind, Depth, Impact, RankedChange, Result, TableRow};
 use tablekeep_domain::{Coverage, TableName, TableState, counted, listed};
 
 use super::tables::{next_step, unverified};
@@ -133,6 +133,7 @@ fn findings(report: &CheckReport) -> Option<String> {
                 .then(|| [summary.name.to_string(), summary.state.label().to_owned(), remarks.join("; ")]),
         );
     }
+    rows.extend(other_questions(report).into_iter().map(|line| [String::new(), String::new(), line]));
     if rows.is_empty() {
         return None;
     }
@@ -141,6 +142,15 @@ fn findings(report: &CheckReport) -> Option<String> {
     let tally =
         Impact::tally(report.broken.iter().chain(&report.affected)).map(|tally| format!("{tally}.\n"));
     Some(format!("{}\n\n{}", parts.join("\n\n"), tally.unwrap_or_default()))
+}
+
+/// Those whose doubt comes from no standing change, as a moved pin's does.
+fn other_questions(report: &CheckReport) -> Vec<String> {
+    let told: HashSet<_> = report.ranked.iter().flat_map(|change| &change.impacts).collect();
+    let all = report.broken.iter().chain(&report.affected);
+    let others: Vec<_> =
+        all.filter(|own| own.kind == DefinitionKind::Question && !told.contains(own)).collect();
+    Impact::lines(others, MOST_IMPACTS)
 }
 
 fn subject_and_details(change: &RankedChange) -> [String; 2] {

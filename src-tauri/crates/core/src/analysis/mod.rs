@@ -130,6 +130,7 @@ impl Analysis {
             if waited {
                 listed = owner.verify_list(&owner.connection(&name)?).await?.map_err(unverified)?;
             }
+            owner.check_questions_before_analysis(&connection, &listed, &tables).await?;
             Job::run(owner.clone(), run, request, connection.clone(), listed, model, &tables).await
         };
         let result = work.await.and(owner.withhold_in_views(&connection));

@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::history::question_message;
 use super::{Outcome, Question, Turn, TurnStatus};
-use crate::tools::{Caller, HOW_TO_ANSWER, Trace, engine_and_zone, turn_tools};
+use crate::tools::{Caller, HOW_TO_ANSWER, Trace, engine_and_zone, examples_block, turn_tools};
 use crate::{DEFAULT_SEARCH_LIMIT, Rows, Session};
 
 const MOST_ROUNDS: usize = 16;
@@ -66,6 +66,8 @@ impl Session {
             Err(ErrorCode::NoModel) => TurnStatus::NoModel,
             Err(_) => TurnStatus::Failed,
         };
+        let ran = runner.trace.queries.iter().filter(|query| query.result.is_some() && ended.is_ok());
+        outcome.verified = ran.map(|query| Some(query.verified.as_ref()?.kind)).min().flatten();
         outcome.error = ended.err();
         if !runner.save()? {
             runner.turn.outcome = Outcome { error: Some(changed_meanwhile()), ..Outcome::erased() };
@@ -102,7 +104,8 @@ impl Runner<'_> {
         let reach = session.reach(&self.question.connection)?;
         let Turn { question, outcome, .. } = &mut self.turn;
         let terms = session.match_glossary(question)?;
-        let asked = question_message(&terms.block, question);
+        let examples = examples_block(&session.examples(&reach, question)?);
+        let asked = question_message([examples.as_str(), &terms.block].join("\n\n").trim(), question);
         (outcome.definitions, outcome.dropped, outcome.block) = (terms.entries, terms.dropped, terms.block);
         let Some(model) = session.model().await? else {
             let found = session.tool_search(&self.question.connection, question, DEFAULT_SEARCH_LIMIT)?;

@@ -8,7 +8,7 @@ use tablekeep_store::{ConversationId, StoredTurn, TurnId, TurnKey};
 use ts_rs::TS;
 
 use crate::tools::Stamp;
-use crate::{LoadedTerm, QueryRun, StaleCard};
+use crate::{LoadedTerm, MatchKind, QueryRun, StaleCard};
 
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct Question {
@@ -58,6 +58,9 @@ pub struct Outcome {
     pub dropped: usize,
     pub block: String,
     pub queries: Vec<QueryRun>,
+    /// Set where every query that ran is a verified question's, or adapted from one.
+    #[serde(default)]
+    pub verified: Option<MatchKind>,
     pub stale: Vec<StaleCard>,
     /// With no model, the tables that a search found.
     pub tables: Vec<TableName>,

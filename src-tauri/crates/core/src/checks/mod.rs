@@ -6,6 +6,7 @@ mod details;
 mod labels;
 mod list;
 mod login;
+mod questions;
 mod report;
 mod reworded_views;
 mod row_security;
@@ -104,6 +105,7 @@ impl Workspace {
                 listed.note(found);
                 self.note_passed_over(&listed)?;
                 signalled = self.check_signals(connection, &listed, depth).await?;
+                self.check_questions(connection, &listed, depth).await?;
                 Ok(listed.found)
             }
             Err(reason) => Err(reason),

@@ -28,8 +28,10 @@ impl CheckReport {
         tables: &[TableRecord],
         outcome: CheckOutcome,
     ) -> Result<Self> {
-        let judged = Assessment::new(db, connection, tables)?.standing(None)?;
-        let (broken, affected) = impacts_of(&judged).into_iter().partition(|impact| impact.broken);
+        let assessment = Assessment::new(db, connection, tables)?;
+        let judged = assessment.standing(None)?;
+        let impacts = Impact::worst_of_each([assessment.question_impacts()?, impacts_of(&judged)].concat());
+        let (broken, affected) = impacts.into_iter().partition(|impact| impact.broken);
         Ok(Self {
             outcome,
             tables: TableRow::all(tables, connection, &judged),

@@ -3,6 +3,7 @@
 use tablekeep_domain::{Error, Result, Signal, SignalKind};
 use tablekeep_store::AuditAction;
 
+use crate::impact::settle_questions;
 use crate::lookup::table_gone;
 use crate::{Administrator, TableRef};
 
@@ -48,6 +49,7 @@ impl Administrator {
                 let subject = format!("{}{column}", table.name);
                 db.append_table_audit(&signature, AuditAction::Accept, connection.id, &subject, None)?;
             }
+            settle_questions(db, &connection)?;
             Ok(accepted)
         })
     }

@@ -73,7 +73,7 @@ impl Fault {
 
     fn of(cause: &Cause, beside: &[Cause]) -> Option<Self> {
         let change = match cause {
-            Cause::Added => return None,
+            Cause::Added | Cause::PinMoved { .. } => return None,
             Cause::Unavailable => return Some(Self::TableLost),
             Cause::Signal { kind, column, .. } => return Some(Self::of_signal(*kind, column.clone())),
             Cause::Change(change) => change.clone(),

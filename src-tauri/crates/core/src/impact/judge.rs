@@ -1,17 +1,16 @@
-//! From something that happened to a table, to the terms that it reaches. A formula is parsed only once it may be
+//! From something that happened to a table, to the terms and questions that it reaches. A formula is parsed only once it may be
 //! among them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use tablekeep_domain::{Cause, Change, Connection, Result, TableName, TableRecord};
+use tablekeep_domain::{Cause, Change, Connection, Result, TableName, VerifiedQuestion};
 use tablekeep_store::{Db, Organization};
 
-use super::catalog::Catalog;
 use super::dependence::{Dependence, Resolver, Writing};
 use super::fault::{Effect, Fault, UNAVAILABLE};
 use super::terms::Terms;
-use super::{DefinitionKind, Impact};
+use super::{Assessment, DefinitionKind, Impact};
 
 pub(super) struct Judge<'a> {
     db: &'a Db<'a, Organization>,
@@ -26,18 +25,17 @@ pub(super) struct Judge<'a> {
 type Verdict = (bool, String);
 
 impl<'a> Judge<'a> {
-    /// `None` where no term can concern the connection.
+    /// `None` where there is no question, and no term can concern the connection.
     pub(super) fn new(
-        db: &'a Db<'a, Organization>,
-        connection: &'a Connection,
-        tables: &'a [TableRecord],
-        forgotten: &'a [TableName],
+        assessment: &'a Assessment<'_>,
+        questions: &[VerifiedQuestion],
     ) -> Result<Option<Self>> {
-        let terms = Terms::read(db, &connection.name)?;
+        let Assessment { db, connection, .. } = *assessment;
+        let terms = Terms::read(db, &connection.name, questions)?;
         if terms.entries.is_empty() {
             return Ok(None);
         }
-        let resolver = Resolver::new(db, connection, Catalog::new(db, connection, tables, forgotten))?;
+        let resolver = Resolver::new(db, connection, assessment.catalog())?;
         Ok(Some(Self { db, connection, terms, resolver, dependences: HashMap::new() }))
     }
 
@@ -48,6 +46,28 @@ impl<'a> Judge<'a> {
         cause: &Cause,
         beside: &[Cause],
     ) -> Result<Vec<Impact>> {
+        let verdicts = self.verdicts(table, cause, beside)?;
+        Ok(self.of_terms(verdicts))
+    }
+
+    /// Each by its place among the questions that the judge was given.
+    pub(super) fn questions_reached(
+        &mut self,
+        table: &TableName,
+        cause: &Cause,
+        beside: &[Cause],
+    ) -> Result<Vec<(usize, Verdict)>> {
+        let (verdicts, first) = (self.verdicts(table, cause, beside)?, self.terms.first_question);
+        let reached = self.with_users(verdicts).split_off(&first);
+        Ok(reached.into_iter().map(|(place, verdict)| (place - first, verdict)).collect())
+    }
+
+    fn verdicts(
+        &mut self,
+        table: &TableName,
+        cause: &Cause,
+        beside: &[Cause],
+    ) -> Result<BTreeMap<usize, Verdict>> {
         let is_of_codes = matches!(cause.change(), Some(Change::LabelChanged(_) | Change::ValuesRemoved(_)));
         let record = self.resolver.catalog.record(table).filter(|_| is_of_codes);
         let joins = record.map(|table| self.db.joins_to(table.id)).transpose()?.unwrap_or_default();
@@ -58,7 +78,7 @@ impl<'a> Judge<'a> {
             candidates.extend(self.candidates_through_views(&table));
             self.judge(candidates, &table, &fault, &mut verdicts)?;
         }
-        Ok(self.with_users(verdicts))
+        Ok(verdicts)
     }
 
     /// The terms that are still broken by a loss which the card has taken in, or whose table was cleaned up.
@@ -73,7 +93,7 @@ impl<'a> Judge<'a> {
         {
             return Ok(Vec::new());
         }
-        Ok(self.with_users(verdicts))
+        Ok(self.of_terms(verdicts))
     }
 
     pub(super) fn filtered_columns(&mut self, table: &TableName) -> Result<HashSet<String>> {
@@ -182,8 +202,8 @@ impl<'a> Judge<'a> {
         Ok(has_lost_link.then(|| (false, format!("It is linked to {}, {UNAVAILABLE}.", table.table))))
     }
 
-    /// A term fares as the worst of those that it uses. Broken ones come first.
-    fn with_users(&self, mut verdicts: BTreeMap<usize, Verdict>) -> Vec<Impact> {
+    /// A term fares as the worst of those that it uses.
+    fn with_users(&self, mut verdicts: BTreeMap<usize, Verdict>) -> BTreeMap<usize, Verdict> {
         let mut due: Vec<usize> = verdicts.keys().copied().collect();
         while let Some(used) = due.pop() {
             let breaks = verdicts[&used].0;
@@ -197,6 +217,11 @@ impl<'a> Judge<'a> {
                 }
             }
         }
+        verdicts
+    }
+
+    /// Broken ones come first.
+    fn of_terms(&self, verdicts: BTreeMap<usize, Verdict>) -> Vec<Impact> {
         let impact = |(place, (broken, reason)): (usize, Verdict)| {
             let entry = &self.terms.entries[place];
             Impact {
@@ -207,6 +232,6 @@ impl<'a> Judge<'a> {
                 reason,
             }
         };
-        Impact::worst_of_each(verdicts.into_iter().map(impact))
+        Impact::worst_of_each(self.with_users(verdicts).into_iter().map(impact))
     }
 }

@@ -2,8 +2,10 @@
 
 mod catalog;
 mod dependence;
+mod doubts;
 mod fault;
 mod judge;
+mod questions;
 mod ranking;
 mod terms;
 
@@ -15,24 +17,28 @@ use tablekeep_domain::{Cause, Change, Connection, Result, TableName, TableRecord
 use tablekeep_store::{Db, HistoryEntry, News, Organization};
 use ts_rs::TS;
 
+pub(crate) use self::doubts::{Doubt, Doubts, meaning_digest};
 use self::judge::Judge;
+pub(crate) use self::questions::{digest, settle_questions, start_considering};
 pub(crate) use self::ranking::ranked;
 pub use self::ranking::{BriefCause, RankedChange};
+use crate::privacy::is_private;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum DefinitionKind {
     Term,
+    Question,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, TS)]
 pub struct Impact {
     pub kind: DefinitionKind,
     pub name: String,
     pub owner: Option<String>,
     /// It can no longer give its number. Otherwise it runs, and may be wrong.
     pub broken: bool,
-    /// A sentence that holds names, and no value.
+    /// A sentence that holds names, and no value but a moved pin's figures, which alerts never get.
     pub reason: String,
 }
 
@@ -43,6 +49,14 @@ impl Impact {
         impacts.sort_by_cached_key(|impact| (!impact.broken, impact.kind, impact.name.to_lowercase()));
         impacts.retain(|impact| seen.insert((impact.kind, impact.name.clone())));
         impacts
+    }
+
+    /// A line for each of the first `most`, and one for the rest.
+    pub fn lines<'a>(impacts: impl IntoIterator<Item = &'a Self>, most: usize) -> Vec<String> {
+        let mut impacts = impacts.into_iter();
+        let mut lines: Vec<_> = impacts.by_ref().take(most).map(ToString::to_string).collect();
+        lines.extend(Self::tally(impacts).map(|rest| format!("Besides, {rest}.")));
+        lines
     }
 
     /// As in "2 definitions broken, 1 affected".
@@ -62,7 +76,11 @@ impl Impact {
 impl fmt::Display for Impact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let owner = self.owner.as_ref().map(|owner| format!(" (owner: {owner})")).unwrap_or_default();
-        write!(f, "{} {}{owner}. {}", if self.broken { "Breaks" } else { "Affects" }, self.name, self.reason)
+        let (verb, Self { name, reason, .. }) = (if self.broken { "Breaks" } else { "Affects" }, self);
+        match self.kind {
+            DefinitionKind::Term => write!(f, "{verb} {name}{owner}. {reason}"),
+            DefinitionKind::Question => write!(f, "{verb} the question \"{name}\". {reason}"),
+        }
     }
 }
 
@@ -131,6 +149,7 @@ impl<'a> Assessment<'a> {
 
         let mut judge = self.judge_if(!past.is_empty() || may_matter(&events))?;
         let mut judged: Vec<_> = judge_all(&mut judge, events)?.into_iter().flatten().collect();
+        self.add_questions(&mut judged, |question| Ok(question.draft.question.clone()))?;
         if let Some(judge) = &mut judge {
             for (table, cause) in past {
                 let impacts = judge.lasting_breaks(&table, &cause)?;
@@ -170,25 +189,30 @@ impl<'a> Assessment<'a> {
             }
         }
         let events: Vec<Event> = by_table.into_iter().collect();
-        let judged = judge_all(&mut self.judge_if(may_matter(&events))?, events)?.into_iter().flatten();
+        let judged = judge_all(&mut self.judge_if(may_matter(&events))?, events)?;
+        let mut judged: Vec<_> = judged.into_iter().flatten().collect();
+        self.add_questions(&mut judged, |question| {
+            Ok(question.public_name(is_private(self.db, self.connection.id, question)?))
+        })?;
         Ok(judged
+            .into_iter()
             .filter(|judged| !judged.impacts.is_empty() || !self.forgotten.contains(&judged.table))
             .collect())
     }
 
-    /// For each of these tables, the columns by whose values a term's SQL picks rows, also through views and terms.
+    /// For each of these tables, the columns by whose values a term or a question picks rows, also through views and terms.
     pub(crate) fn filtered_columns<'t>(
         &self,
         tables: impl Iterator<Item = &'t TableName>,
     ) -> Result<Vec<HashSet<String>>> {
-        let mut judge = self.judge_if(true)?;
+        let mut judge = Judge::new(self, &self.db.questions(self.connection.id)?)?;
         tables
             .map(|table| judge.as_mut().map_or(Ok(HashSet::new()), |judge| judge.filtered_columns(table)))
             .collect()
     }
 
     fn judge_if(&self, is_needed: bool) -> Result<Option<Judge<'_>>> {
-        if is_needed { Judge::new(self.db, self.connection, self.tables, &self.forgotten) } else { Ok(None) }
+        if is_needed { Judge::new(self, &[]) } else { Ok(None) }
     }
 
     /// An analysis or a cleanup takes the mark away, and mends no formula.

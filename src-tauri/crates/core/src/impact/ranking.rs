@@ -24,7 +24,7 @@ pub struct RankedChange {
 /// It holds names and codes, and no other text from the database.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct BriefCause {
-    /// That of a change or a signal, `table_added` or `table_unavailable`.
+    /// That of a change or a signal, `table_added`, `table_unavailable` or `pin_moved`.
     pub kind: String,
     pub column: Option<String>,
     pub codes: Vec<String>,
@@ -40,10 +40,8 @@ impl RankedChange {
         }
     }
 
-    /// A line for each of the first `most`, and one for the rest.
     pub fn impact_lines(&self, most: usize) -> Vec<String> {
-        let rest = Impact::tally(self.impacts.iter().skip(most)).map(|rest| format!("Besides, {rest}."));
-        self.impacts.iter().take(most).map(ToString::to_string).chain(rest).collect()
+        Impact::lines(&self.impacts, most)
     }
 }
 
@@ -61,7 +59,7 @@ fn rank(judged: &Judged) -> Rank {
     match (judged.impacts.first(), &judged.cause) {
         (Some(worst), _) if worst.broken => Rank::Breaks,
         (Some(_), _) => Rank::Affects,
-        (None, Cause::Signal { .. }) => Rank::Signal,
+        (None, Cause::Signal { .. } | Cause::PinMoved { .. }) => Rank::Signal,
         (None, Cause::Change(_)) => Rank::Changed,
         (None, Cause::Unavailable) => Rank::Unavailable,
         (None, Cause::Added) => Rank::Added,
@@ -108,6 +106,7 @@ fn summary(causes: &[&Cause]) -> String {
         match cause {
             Cause::Added => phrases.push("new, with no card yet".to_owned()),
             Cause::Unavailable => phrases.push("dropped, or no longer readable".to_owned()),
+            Cause::PinMoved { .. } => phrases.push("a pinned result moved".to_owned()),
             Cause::Signal { message: Some(message), .. } => {
                 phrases.push(format!("Signal: {}", message.trim_end_matches('.')))
             }
@@ -135,6 +134,7 @@ fn brief(cause: &Cause) -> BriefCause {
     let kind = match cause {
         Cause::Added => "table_added".to_owned(),
         Cause::Unavailable => "table_unavailable".to_owned(),
+        Cause::PinMoved { .. } => "pin_moved".to_owned(),
         Cause::Signal { kind, .. } => kind.name().to_owned(),
         Cause::Change(change) => serde_json::json!(change)["kind"].as_str().unwrap_or_default().to_owned(),
     };

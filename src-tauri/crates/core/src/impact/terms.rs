@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use tablekeep_domain::{Result, TableName};
+use tablekeep_domain::{Result, TableName, VerifiedQuestion};
 use tablekeep_glossary::{Entry, spelling_key};
 use tablekeep_review::terms_used;
 use tablekeep_store::{Db, Organization};
@@ -10,7 +10,9 @@ use tablekeep_store::{Db, Organization};
 use crate::views::names_in;
 
 pub(super) struct Terms {
+    /// The terms, then any verified questions, each as an entry whose formula is its SQL.
     pub(super) entries: Vec<Entry>,
+    pub(super) first_question: usize,
     /// Places in `entries`, by each link and each word of a whole query, in lower case.
     by_table: HashMap<String, Vec<usize>>,
     /// Places of the formulas that may call TERM, by the key of each text that they quote.
@@ -18,13 +20,24 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    pub(super) fn read(db: &Db<'_, Organization>, connection: &str) -> Result<Self> {
+    pub(super) fn read(
+        db: &Db<'_, Organization>,
+        connection: &str,
+        questions: &[VerifiedQuestion],
+    ) -> Result<Self> {
         let mut entries = db.entries()?;
         entries.retain_mut(|entry| {
             let is_unlinked = entry.links.is_empty();
             entry.links.retain(|link| link.connection == connection);
             is_unlinked || !entry.links.is_empty()
         });
+        let first_question = entries.len();
+        entries.extend(questions.iter().map(|question| Entry {
+            // No formula can call it by this name.
+            term: format!("\0{}", question.id),
+            formula: question.approval.is_some().then(|| question.draft.sql.clone()),
+            ..Entry::default()
+        }));
         let (mut by_table, mut by_quote) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (place, entry) in entries.iter().enumerate() {
             let formula = entry.formula.as_deref().unwrap_or_default().to_lowercase();
@@ -39,7 +52,7 @@ impl Terms {
                 }
             }
         }
-        Ok(Self { entries, by_table, by_quote })
+        Ok(Self { entries, first_question, by_table, by_quote })
     }
 
     /// Those that may read the table itself. A term reads the tables of the terms that it uses, too.

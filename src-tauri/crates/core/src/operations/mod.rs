@@ -59,6 +59,7 @@ const FEATURES: &[&[Operation]] = &[
     crate::curation::OPERATIONS,
     crate::tables::OPERATIONS,
     crate::tools::OPERATIONS,
+    crate::verified::OPERATIONS,
 ];
 
 fn all() -> impl Iterator<Item = &'static Operation> {

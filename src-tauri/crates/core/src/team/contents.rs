@@ -11,12 +11,13 @@ use tablekeep_review::Formula;
 use tablekeep_store::{Db, Organization, RenameStatus};
 
 use crate::glossary::{LinkTargets, WITHHELD_COLUMNS};
+use crate::question_screen::QuestionScreen;
 use crate::reach::{Audience, CodeTables, Reach, Shown, WITHHELD};
 use crate::summary::summary_for;
 use crate::tables::reached;
 use tablekeep_team::format::{
-    CONNECTION, ENTRY, Item, PublishedConnection, PublishedEvent, PublishedSummary, PublishedTable, SUMMARY,
-    held_back_key, key, table_key,
+    CONNECTION, ENTRY, Item, PublishedConnection, PublishedEvent, PublishedQuestion, PublishedSummary,
+    PublishedTable, QUESTION, SUMMARY, held_back_key, key, table_key,
 };
 use tablekeep_team::{Exposure, hold_back_forgotten};
 
@@ -142,6 +143,13 @@ impl Share {
                 key(SUMMARY, name),
                 &PublishedSummary { connection, text, built_at, drew_on },
             )?);
+        }
+        let mut screen = QuestionScreen::new(db, &self.reach);
+        for question in db.questions(*id)? {
+            if let Some(question) = screen.show(question)? {
+                let key = key(QUESTION, &question.id.to_string());
+                items.push(Item::of(key, &PublishedQuestion { connection: name.clone(), question })?);
+            }
         }
         let connection = PublishedConnection {
             name: name.clone(),

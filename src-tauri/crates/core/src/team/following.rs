@@ -1,6 +1,6 @@
 //! The analyst's side. Whenever the copy may have changed, the logins are tried against it.
 
-use tablekeep_domain::Result;
+use tablekeep_domain::{QuestionDraft, Result};
 use tablekeep_team::{CopyStatus, Follower, Synced, Visit};
 
 use crate::{Owner, SecretInput, TableRef};
@@ -39,5 +39,14 @@ impl Owner {
 
     pub async fn suggest_to_organization(&self, term: &str) -> Result<()> {
         self.follower().suggest_to_organization(term).await
+    }
+
+    /// Puts it on the organization's review list, which for a follower is in the administrator's workspace.
+    pub async fn offer_question(&self, connection: &str, draft: &QuestionDraft) -> Result<()> {
+        if !self.is_follower()? {
+            return self.take_offer(connection, draft, &self.who);
+        }
+        let draft = self.offered(connection, draft, &self.who)?.draft;
+        self.follower().offer_question(connection, draft).await
     }
 }

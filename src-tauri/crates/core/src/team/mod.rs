@@ -9,8 +9,7 @@ pub use tablekeep_team::{CopyStatus, PublicationRow, Published, Synced};
 
 pub use self::in_step::InStep;
 pub(crate) use self::in_step::TeamProgress;
-use crate::SecretInput;
-use crate::TableRef;
+use crate::{QuestionDraft, SecretInput, TableRef};
 
 operations! { session;
     publications() -> Vec<PublicationRow> = session.publications();
@@ -26,5 +25,6 @@ operations! { session;
     local_notes(connection: String, table: TableRef) -> Vec<String> = session.local_notes(&connection, &table);
     sync_team() -> () = session.sync_team().await;
     unfollow() -> () = session.unfollow().await;
+    offer_question(connection: String, draft: QuestionDraft) -> () = session.offer_question(&connection, &draft).await;
     suggest_to_organization(term: String) -> () = session.suggest_to_organization(&term).await;
 }

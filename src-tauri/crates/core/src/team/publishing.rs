@@ -74,6 +74,9 @@ impl Host for Administrator {
     fn receive(&self, role: &str, sender: &str, message: Message) -> Result<()> {
         match message {
             Message::Suggestion { entry } => self.suggest_from(entry, sender).map(drop),
+            Message::Question { connection, draft } => {
+                self.acting_as(Some(role))?.take_offer(&connection, &draft, sender)
+            }
             Message::Note { connection, table, id, text } => {
                 self.receive_note((role, sender), (&connection, &table), id, text)
             }

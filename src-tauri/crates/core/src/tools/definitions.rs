@@ -151,9 +151,21 @@ impl RunSql {
     async fn run(self, caller: &Caller<'_>, trace: &mut Trace) -> Result<String> {
         let request =
             SqlRequest { sql: &self.sql, question: caller.said.or(self.question.as_deref()), timeout: None };
-        let result = caller.session.masked_sql(&*caller.reach()?, request, caller.cancel, trace).await;
-        let text = result.as_ref().map(|result| result_text(result, ROWS_SHOWN)).map_err(Error::clone);
-        trace.queries.push(QueryRun { sql: self.sql, error: text.clone().err(), result: result.ok() });
+        let reach = caller.reach()?;
+        let result = caller.session.masked_sql(&reach, request, caller.cancel, trace).await;
+        let verified = match result {
+            Ok(_) => caller.session.verified_match(&reach, &self.sql, request.question)?,
+            Err(_) => None,
+        };
+        let standing = verified.as_ref().map(|found| format!("\n{}", found.sentence())).unwrap_or_default();
+        let text =
+            result.as_ref().map(|result| result_text(result, ROWS_SHOWN) + &standing).map_err(Error::clone);
+        trace.queries.push(QueryRun {
+            sql: self.sql,
+            error: text.clone().err(),
+            result: result.ok(),
+            verified,
+        });
         text
     }
 }

@@ -9,6 +9,7 @@ mod search;
 mod sql;
 mod trace;
 mod trial;
+mod verified;
 
 use serde_json::Value;
 use tablekeep_domain::{Error, Result, UsableTable};
@@ -28,6 +29,8 @@ pub use self::sql::{Rows, SqlRequest, SqlResult};
 pub use self::trace::{QueryRun, StaleCard};
 pub(crate) use self::trace::{Stamp, Stamps, Trace};
 pub use self::trial::FormulaTrial;
+pub(crate) use self::verified::QuestionIndexes;
+pub use self::verified::{ChangedLiteral, Example, MatchKind, VerifiedMatch, examples_block};
 use crate::Session;
 use crate::reach::Reach;
 use crate::{Entry, TableRef};

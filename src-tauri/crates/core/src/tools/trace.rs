@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Change, Error, TableId, TableName, TableRecord, UsableTable, change_summary};
 use ts_rs::TS;
 
-use super::{Rows, SqlResult};
+use super::{Rows, SqlResult, VerifiedMatch};
 
 #[derive(Default)]
 pub(crate) struct Trace {
@@ -59,6 +59,8 @@ pub struct QueryRun {
     pub sql: String,
     pub result: Option<SqlResult>,
     pub error: Option<Error>,
+    #[serde(default)]
+    pub verified: Option<VerifiedMatch>,
 }
 
 impl Trace {

@@ -1,6 +1,7 @@
 //! Tells the YAML and JSON formats apart by their keys.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use tablekeep_domain::{Error, Result};
 
 use super::{ImportFormat, ImportPreview, datahub, dbt, ossie};
@@ -24,9 +25,13 @@ struct Top {
 }
 
 pub(super) fn read_yaml(text: &str) -> Result<ImportPreview> {
+    read(parse_yaml(text)?)
+}
+
+pub(super) fn parse_yaml<T: DeserializeOwned>(text: &str) -> Result<T> {
     // The parser's default budget bounds nesting, nodes and what aliases expand to.
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    read(serde_saphyr::from_str_with_options(text, options).map_err(|cause| damaged("YAML", cause))?)
+    serde_saphyr::from_str_with_options(text, options).map_err(|cause| damaged("YAML", cause))
 }
 
 pub(super) fn read_json(text: &str) -> Result<ImportPreview> {

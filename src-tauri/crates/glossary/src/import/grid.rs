@@ -40,15 +40,26 @@ impl Row {
 }
 
 pub(super) fn read(name: &Path, bytes: &[u8], options: &ImportOptions) -> Result<Vec<Grid>> {
+    let headed = |tops: &[Grid]| Some(super::table::find_headers(tops, &options.columns)?.0);
+    read_by(name, bytes, options.encoding.as_deref(), headed)
+}
+
+/// `headed` picks the grid that has the expected headers.
+pub(super) fn read_by(
+    name: &Path,
+    bytes: &[u8],
+    encoding: Option<&str>,
+    headed: impl Fn(&[Grid]) -> Option<usize>,
+) -> Result<Vec<Grid>> {
     if bytes.starts_with(b"PK\x03\x04") || files::extension(name) == "xlsx" {
         return files::contained("xlsx", || sheets(bytes));
     }
-    let text = files::decode(bytes, options.encoding.as_deref())? + "\n" + END;
+    let text = files::decode(bytes, encoding)? + "\n" + END;
     // The headers tell which delimiter is meant, so only the top of the file is split every way.
     let delimiters = [b',', b';', b'\t', b'|'];
     let tops = delimiters.map(|delimiter| split(&text, delimiter, limits::HEADER_ROWS));
-    Ok(match super::table::find_headers(&tops, &options.columns) {
-        Some((grid, _)) => vec![split(&text, delimiters[grid], usize::MAX)],
+    Ok(match headed(&tops) {
+        Some(grid) => vec![split(&text, delimiters[grid], usize::MAX)],
         None => tops.into(),
     })
 }

@@ -7,6 +7,7 @@ mod grid;
 mod headers;
 mod ossie;
 mod preview;
+mod questions;
 mod table;
 
 use std::path::Path;
@@ -15,6 +16,7 @@ use tablekeep_domain::{Error, Result};
 
 pub use self::headers::{ColumnChoice, Field};
 pub use self::preview::*;
+pub use self::questions::{QuestionRecord, read_questions};
 use crate::{files, limits};
 
 /// Fails only when the file as a whole cannot be read. A bad row is a [`ImportRow::problem`].

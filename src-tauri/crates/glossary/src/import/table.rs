@@ -51,6 +51,12 @@ pub(super) fn empty() -> Error {
     Error::invalid("The file is empty.").remedy("Choose a file with a header row and a row per term.")
 }
 
+pub(super) fn overflow() -> Error {
+    Error::invalid("The row has more cells than there are headers.").remedy(
+        "Put double quotes around each cell that holds the separator, with no space before the first.",
+    )
+}
+
 fn no_headers(grids: &[Grid]) -> Error {
     match likeliest_headers(grids) {
         headers if headers.is_empty() => {
@@ -159,10 +165,7 @@ pub(super) fn read(grids: &[Grid], chosen: &[ColumnChoice]) -> Result<ImportPrev
         let links = split_list(links, separators).iter().map(|link| RawLink::parse(link)).collect();
         let overflows = *format != ImportFormat::Xlsx && row.cells.iter().any(|(at, _)| *at >= header.width);
         if let Some(added) = preview.push(row.number, entry, links, status).filter(|_| overflows) {
-            added.problem = Some(
-                Error::invalid("The row has more cells than there are headers.")
-                    .remedy("Put double quotes around each cell that holds the separator, with no space before the first."),
-            );
+            added.problem = Some(overflow());
         }
     }
     Ok(preview)

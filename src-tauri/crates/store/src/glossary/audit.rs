@@ -28,6 +28,8 @@ pub enum AuditAction {
     Deprecate,
     /// A table was said not to be deprecated.
     Keep,
+    /// A question was approved as it stood.
+    Approve,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]

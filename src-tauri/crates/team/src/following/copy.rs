@@ -12,8 +12,8 @@ use tablekeep_store::{Db, HistoryEntry, Organization, StoredSummary};
 use super::unreadable::Unreadable;
 use super::{FOLLOWING, Follower, Following};
 use crate::format::{
-    CONNECTION, ENTRY, Header, Item, PublishedConnection, PublishedSummary, PublishedTable, SUMMARY, TABLE,
-    checksum, damaged, digests, key, table_key,
+    CONNECTION, ENTRY, Header, Item, PublishedConnection, PublishedQuestion, PublishedSummary,
+    PublishedTable, QUESTION, SUMMARY, TABLE, checksum, damaged, digests, key, table_key,
 };
 use crate::screening::screen_items;
 
@@ -165,6 +165,12 @@ fn write_update(
     }
     if touched(ENTRY) {
         db.replace_entries(&db.followed_items(ENTRY)?)?;
+    }
+    if touched(QUESTION) {
+        db.clear_questions()?;
+        for PublishedQuestion { connection, question } in db.followed_items(QUESTION)? {
+            db.put_question(db.connection_named(&connection)?.ok_or_else(damaged)?.id, &question)?;
+        }
     }
     Ok(orphans)
 }

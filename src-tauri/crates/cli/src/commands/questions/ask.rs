@@ -76,6 +76,7 @@ pub(super) fn evidence(outcome: &Outcome) -> String {
             [query.sql.clone(), String::new()]
                 .into_iter()
                 .chain(result)
+                .chain(query.verified.iter().map(|found| found.sentence()))
                 .chain(warnings)
                 .chain(remarks)
                 .chain(error)

@@ -3,6 +3,7 @@ mod conversations;
 mod mcp;
 mod notes;
 mod tool;
+mod verified;
 
 pub(super) use self::tool::result_grid;
 
@@ -19,6 +20,8 @@ subcommands! { Commands;
     Notes(notes::Notes),
     #[command(subcommand)]
     Tool(tool::Tool),
+    #[command(subcommand)]
+    Verified(verified::Verified),
     Mcp(mcp::Mcp),
 }
 

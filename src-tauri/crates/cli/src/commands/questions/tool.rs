@@ -3,7 +3,9 @@ use std::time::Duration;
 
 use clap::Subcommand;
 use serde_json::Value;
-use tablekeep_core::{DEFAULT_SEARCH_LIMIT, Error, FoundValue, Result, SqlRequest, SqlResult};
+use tablekeep_core::{
+    DEFAULT_SEARCH_LIMIT, Error, FoundValue, Result, SqlRequest, SqlResult, examples_block,
+};
 use tablekeep_domain::counted;
 
 use super::{Asker, until_interrupted};
@@ -24,7 +26,7 @@ pub(crate) enum Tool {
         asker: Asker,
         table: String,
     },
-    /// Rank the tables for a question, after its glossary block
+    /// Rank the tables for a question, after its glossary block and the closest verified questions
     Search {
         #[command(flatten)]
         asker: Asker,
@@ -92,7 +94,8 @@ impl Tool {
                         let rows = (found.tables.iter())
                             .map(|table| (&table.summary, table.also_in.as_ref().map(ToString::to_string)));
                         let tables = or_if_empty(&found.tables, "No table matches.", || table_list(rows));
-                        format!("{}\n\n{tables}", found.glossary).trim_start().to_owned()
+                        let parts = [found.glossary.clone(), examples_block(&found.verified), tables];
+                        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
                     })?;
                 }
                 Ok(Exit::Done)

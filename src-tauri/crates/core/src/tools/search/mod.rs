@@ -12,7 +12,7 @@ use tablekeep_domain::{Card, Change, Result, TableName, UsableTable, change_summ
 
 pub(crate) use self::index::SearchIndexes;
 use super::listing::heading;
-use super::{Trace, one_line, shortened};
+use super::{Example, Trace, examples_block, one_line, shortened};
 use crate::reach::{CodeTables, Reach};
 use crate::{Session, TableSummary};
 
@@ -29,6 +29,8 @@ pub struct ToolSearch {
     pub tables: Vec<FoundTable>,
     /// The glossary block, or nothing.
     pub glossary: String,
+    /// The closest verified questions.
+    pub verified: Vec<Example>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -83,7 +85,7 @@ impl Session {
         let tables = found
             .iter()
             .map(|hit| FoundTable { summary: TableSummary::from(&**hit.table), also_in: hit.also_in() });
-        Ok(ToolSearch { tables: tables.collect(), glossary })
+        Ok(ToolSearch { tables: tables.collect(), glossary, verified: self.examples(&reach, question)? })
     }
 
     pub(super) fn search_text(
@@ -98,7 +100,9 @@ impl Session {
             true => "no table matches. Try other words, or list_tables.",
             false => "tables, best first. Open a card before querying its table.",
         };
-        let mut lines = vec![block, format!("{}: {verdict}", heading(&reach.connection))];
+        let mut lines = vec![block, examples_block(&self.examples(reach, question)?)];
+        lines.retain(|block| !block.is_empty());
+        lines.push(format!("{}: {verdict}", heading(&reach.connection)));
         let mut code_tables = CodeTables::default();
         for hit in &found {
             let table = hit.table;
@@ -111,7 +115,7 @@ impl Session {
         if found.iter().any(|hit| !hit.alike.is_empty()) {
             lines.push(ONE_OF_MANY.into());
         }
-        Ok(lines.join("\n").trim_start().to_owned())
+        Ok(lines.join("\n"))
     }
 
     fn search<'a>(

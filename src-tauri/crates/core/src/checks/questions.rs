@@ -1,0 +1,51 @@
+//! Holding the verified questions to what was found.
+
+use std::collections::HashSet;
+
+use tablekeep_domain::{Connection, Result, TableId};
+
+use super::{Depth, Listed};
+use crate::Workspace;
+use crate::impact::settle_questions;
+use crate::pins::tables_behind;
+
+impl Workspace {
+    pub(super) fn mark_questions(&self, connection: &Connection) -> Result<()> {
+        match self.organization.read(|db| db.has_questions(connection.id))? {
+            true => self.organization.write(|db| settle_questions(db, connection)),
+            false => Ok(()),
+        }
+    }
+
+    /// The last step of a check.
+    pub(super) async fn check_questions(
+        &self,
+        connection: &Connection,
+        listed: &Listed,
+        depth: Depth,
+    ) -> Result<()> {
+        self.mark_questions(connection)?;
+        self.check_pins(connection, &listed.records, &listed.tables, depth == Depth::Full).await
+    }
+
+    /// An analysis takes new codes onto a card with no word of them, so the questions hear of them first.
+    pub(crate) async fn check_questions_before_analysis(
+        &self,
+        connection: &Connection,
+        listed: &Listed,
+        tables: &[TableId],
+    ) -> Result<()> {
+        let asked_of = self.organization.read(|db| {
+            let questions = db.questions(connection.id)?;
+            let used = questions.iter().flat_map(|question| &question.basis.tables);
+            let names: HashSet<_> = used.map(|used| &used.name).collect();
+            let chosen: HashSet<_> = tables.iter().collect();
+            let records = listed.records.iter().map(|(table, _)| table);
+            let read = records.filter(|table| names.contains(&table.name)).cloned().collect();
+            let behind = tables_behind(db, connection.id, read)?.into_iter().map(|(table, _)| table.id);
+            Ok(behind.filter(|id| chosen.contains(id)).collect::<HashSet<_>>())
+        })?;
+        self.check_values(connection, listed, |table, _| asked_of.contains(&table.id)).await?;
+        self.mark_questions(connection)
+    }
+}
