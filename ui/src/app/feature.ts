@@ -34,6 +34,8 @@ export interface Feature {
   /** Ways to begin, on the first-run screen. Each is a `Starter`. */
   starters?: Part[];
   databaseTabs?: TitledPart<DatabaseProps>[];
+  /** Shown in place of the list, on the tab of verified questions. */
+  questionViews?: TitledPart<DatabaseProps>[];
   /** Under the database screen's header. Each is a `Notice`, or nothing. */
   databaseBanners?: Part<DatabaseProps>[];
   /** Buttons in the database screen's header. */

@@ -1,6 +1,7 @@
 import { save } from "@tauri-apps/plugin-dialog";
 import { Download, RotateCw } from "lucide-react";
 import { type ConversationRow, type QueryRun, type SqlResult, useAction } from "@/api";
+import { MatchBadge, MatchNotice, Offer } from "@/features/verified/InAnswer";
 import { Badge, Button, Chart, CodeBlock, counted, Disclosure, ErrorNotice, Section, toast } from "@/kit";
 import { chartOf } from "./chartOf";
 import { Findings, Grid } from "./Result";
@@ -22,6 +23,7 @@ export function QueryView({ isLast, ...props }: QueryProps & { isLast: boolean }
   const warnings = result ? newWarnings(result, props.shownChanges).length : 0;
   const status = (
     <>
+      {props.query.verified && <MatchBadge kind={props.query.verified.kind} />}{" "}
       {warnings > 0 && <Badge tone="warning">{counted(warnings, "warning")}</Badge>}{" "}
       {result ? counted(result.rows.length, "row") : "Failed"}
     </>
@@ -49,19 +51,23 @@ function Query({ query, asker: { connection, role }, question, shownChanges }: Q
   return (
     <>
       <CodeBlock text={query.sql} />
+      {query.verified && <MatchNotice match={query.verified} />}
       <ErrorNotice error={result ? null : query.error} />
       {result && (
         <>
           <Findings result={{ ...result, warnings: newWarnings(result, shownChanges) }} />
           {chart && <Chart chart={chart} />}
           <Grid result={result} />
-          <div className="row">
+          <div className="row wrap">
             <span className="grow muted small">
               {result.truncated && "Cut at "}
               {counted(result.rows.length, "row")}
               {again.data && ", run again just now"}
               {result.masked && ". Personal values are not kept in history."}
             </span>
+            {query.verified?.kind !== "verified" && (
+              <Offer connection={connection} draft={{ question, sql: query.sql, pinned: false }} />
+            )}
             <Button
               variant="quiet"
               icon={RotateCw}

@@ -35,7 +35,8 @@ export function Findings({ result: { warnings, findings, definitions } }: { resu
 }
 
 /** A real table, unlike the kit's grid, so that cells can be selected and any number of columns scrolls. */
-export function Grid({ result: { columns, rows, numeric, personal } }: { result: SqlResult }) {
+export function Grid(props: { result: Pick<SqlResult, "columns" | "rows" | "numeric" | "personal"> }) {
+  const { columns, rows, numeric, personal } = props.result;
   const [shown, setShown] = useState(PAGE);
   const places = [...columns.keys()];
   return (

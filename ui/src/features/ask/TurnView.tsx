@@ -11,6 +11,7 @@ import {
 import { navigate, openTable } from "@/app/route";
 import { tableNames } from "@/features/glossary/entry";
 import { NoModel } from "@/features/model/NoModel";
+import { MatchBadge } from "@/features/verified/InAnswer";
 import { Badge, Button, CodeBlock, counted, ErrorNotice, Notice, qualified, Section, tableKey } from "@/kit";
 import { Markdown } from "@/kit/Markdown";
 import { QueryView } from "./QueryView";
@@ -35,6 +36,11 @@ export function TurnView({ turn, asker, onRetry }: TurnProps) {
   return (
     <article className="turn stack">
       <h2 className="turn-question prose">{turn.question}</h2>
+      {turn.verified && (
+        <div>
+          <MatchBadge kind={turn.verified} />
+        </div>
+      )}
       {turn.status === "running" ? <Streaming turn={turn} /> : turn.answer && <Markdown text={turn.answer} />}
       {turn.status === "failed" && <ErrorNotice error={turn.error} actions={retry} />}
       {turn.status === "stopped" && <Notice title="Stopped." actions={retry} />}

@@ -17,6 +17,7 @@ const actions = {
   accept: ["Signal accepted", "warning"],
   deprecate: ["Table deprecated", "warning"],
   keep: ["Table kept in use", "neutral"],
+  approve: ["Approved", "good"],
 } as const;
 
 const word = (flag: boolean | null) => (flag === null ? "Automatic" : flag ? "Yes" : "No");
@@ -42,7 +43,7 @@ export default function AuditScreen() {
   return (
     <Screen
       title="Audit log"
-      subtitle="Every change to the organization's glossary, to flags, joins and deprecations. Nothing here can be edited."
+      subtitle="Every change to the organization's glossary and verified questions, to flags, joins and deprecations. Nothing here can be edited."
     >
       <Toolbar>
         <SearchBox label="Filter by term, column or person" value={typed} onChange={setTyped} />

@@ -4,6 +4,7 @@ import { useIsAdministrator } from "@/app/parts";
 import { navigate, useRoute } from "@/app/route";
 import { scopes } from "@/features/glossary/entry";
 import { RecentNotes } from "@/features/notes/RecentNotes";
+import { WaitingQuestions } from "@/features/verified/WaitingQuestions";
 import { Button, Count, Loaded, Screen, showDialog, Tabs } from "@/kit";
 import { Queue } from "./Queue";
 import { RejectedDialog } from "./RejectedDialog";
@@ -23,8 +24,16 @@ export default function ReviewScreen() {
       badge: <Count value={waiting[id]} />,
       content: <Loaded query={query}>{(candidates) => <Queue scope={id} candidates={candidates} />}</Loaded>,
     }));
-  const notes = administrator ? [{ id: "notes", title: "Recent notes", content: <RecentNotes /> }] : [];
-  const showsNotes = administrator && item === "notes";
+  const questions = {
+    id: "questions",
+    title: "Questions",
+    badge: <Count value={waiting.questions} />,
+    content: <WaitingQuestions />,
+  };
+  const others = administrator
+    ? [questions, { id: "notes", title: "Recent notes", content: <RecentNotes /> }]
+    : [];
+  const other = others.find(({ id }) => id === item);
   const rejected = (
     <Button
       icon={ListX}
@@ -37,12 +46,12 @@ export default function ReviewScreen() {
     <Screen
       title="Review"
       subtitle="A candidate reaches no prompt until it is approved."
-      actions={!showsNotes && rejected}
+      actions={!other && rejected}
     >
       <Tabs
         label="Review lists"
-        tabs={[...tabs, ...notes]}
-        value={showsNotes ? item : scope}
+        tabs={[...tabs, ...others]}
+        value={other?.id ?? scope}
         onChange={(item) => navigate({ screen: "review", item })}
       />
     </Screen>

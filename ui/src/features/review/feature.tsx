@@ -4,8 +4,8 @@ import { Count, deferred } from "@/kit";
 import { useWaiting } from "./useWaiting";
 
 function Waiting() {
-  const { organization, personal } = useWaiting();
-  return <Count value={organization + personal} of="waiting" tone="accent" />;
+  const { organization, personal, questions } = useWaiting();
+  return <Count value={organization + personal + questions} of="waiting" tone="accent" />;
 }
 
 export default {
