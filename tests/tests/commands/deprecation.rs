@@ -33,7 +33,15 @@ fn a_deprecated_table_says_so_everywhere_until_that_is_taken_back() {
     let database = shop(Engine::Sqlite);
     let workspace = Workspace::analyzed(&database);
     workspace.ok(&["edit", DB, "items", "--description", "Parcels"]);
+    let found = || {
+        column(
+            &workspace.json(&["tool", "search", DB, "weight of items in parcels, by order"])["tables"],
+            "table",
+        )
+    };
+    assert_eq!(found()[0], "items");
     deprecate(&workspace, "items", "ORDERS");
+    assert!(found().len() > 1 && found().pop().unwrap() == "items", "{:?}", found());
     workspace.ok(&["analyze", DB, "--all", "--fresh"]);
     let card = workspace.ok(&["tool", "card", DB, "items"]);
     assert!(

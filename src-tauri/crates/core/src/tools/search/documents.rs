@@ -24,6 +24,7 @@ impl<'a> Documents<'a> {
         let named = Document {
             schema: schema_name(&table.name),
             name: table.name.table.clone(),
+            deprecated: table.deprecated,
             ..Document::default()
         };
         let Some(shown) = self.reach.show(db, table, &mut self.code_tables)? else { return Ok(named) };

@@ -8,7 +8,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::Serialize;
-use tablekeep_domain::{Card, Change, Result, TableName, UsableTable, change_summary, counted, listed};
+use tablekeep_domain::{
+    Card, Change, Result, TableName, UsableTable, change_summary, counted, deprecation_remark, listed,
+};
 
 pub(crate) use self::index::SearchIndexes;
 use super::listing::heading;
@@ -146,6 +148,7 @@ fn line(hit: &Hit, mut card: Card, description: Option<String>) -> String {
         table
             .analyzed_at
             .map(|at| format!("- {} (analyzed {})", table.name, at.strftime("%Y-%m-%d %H:%M UTC"))),
+        table.deprecated.then(|| format!("It is {}.", deprecation_remark(table.use_instead.as_ref()))),
         about.map(|about| serde_json::Value::from(shortened(&about, ABOUT_CHARS)).to_string()),
         Some(format!("Columns: {}.", listed(&names, COLUMNS_NAMED))),
         hit.also_in().map(|others| others.to_string()),
