@@ -303,7 +303,7 @@ fn the_product_agrees_with_a_plain_model(engine: Engine) {
         let allow = vec!["*/*".parse().unwrap()];
         app.administrator()
             .unwrap()
-            .add_role(Role { name: "all".into(), allow, sample_rows: false })
+            .add_role(Role { name: "all".into(), allow, sample_rows: false, show_names: None })
             .unwrap();
         runtime
             .block_on(app.administrator().unwrap().publish("all", &file, SecretInput::None, false))

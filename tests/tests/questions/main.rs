@@ -4,6 +4,7 @@ mod budget;
 mod exit;
 mod kept_index;
 mod mcp;
+mod names;
 mod routes;
 mod sessions;
 mod sql;

@@ -292,7 +292,7 @@ samples: Array<string | null>, codes: CodeSet | null, json?: JsonKeys, };
 
 export type ConnectionForm = { address: Address, options: ConnectionOptions, password: SecretInput, ssh_secret: SecretInput, };
 
-export type ConnectionOptions = { interval_seconds: number, 
+export type ConnectionOptions = { show_names: boolean, interval_seconds: number, 
 /**
  * Empty means every table.
  */
@@ -997,7 +997,7 @@ since: string | null, until: string | null, replace: Replace, };
 /**
  * A named set of tables. To a role, a table outside it does not exist.
  */
-export type Role = { name: string, allow: Array<Allowance>, 
+export type Role = { show_names: boolean | null, name: string, allow: Array<Allowance>, 
 /**
  * Whether a publication for this role carries sample rows.
  */
@@ -1260,7 +1260,7 @@ channel_binding: ChannelBinding | null, };
  */
 export type TlsMode = "disable" | "allow" | "prefer" | "require" | "verify-ca" | "verify-full";
 
-export type Turn = { id: number, conversation: number, question: string, asked_at: string, status: TurnStatus, 
+export type Turn = { stand_ins: { [key in string]: string }, names_lost: boolean, id: number, conversation: number, question: string, asked_at: string, status: TurnStatus, 
 /**
  * In Markdown.
  */
@@ -1443,7 +1443,7 @@ export type Operations = {
   reset: { args: { connection: string; tables: Array<TableRef> }; result: Array<TableName> };
   restore: { args: { file: string }; result: null };
   roles: { args: Record<string, never>; result: Array<Role> };
-  run_again: { args: { connection: string; role?: string | null; sql: string; question?: string | null }; result: SqlResult };
+  run_again: { args: { conversation: number; sql: string; question?: string | null }; result: SqlResult };
   sample_shop: { args: Record<string, never>; result: SampleShop | null };
   set_glossary_cap: { args: { cap: number }; result: null };
   set_login: { args: { connection: string; form: ConnectionForm }; result: ConnectionRow };

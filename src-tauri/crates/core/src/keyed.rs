@@ -1,7 +1,8 @@
 //! Values of key/value and audit tables, which are personal or not by their row's key.
 
 use serde_json::Value;
-use tablekeep_cards::{Pairs, mask_row};
+use tablekeep_cards::{Pairs, looks_like_a_name, looks_personal, mask_row};
+use tablekeep_domain::TableName;
 use tablekeep_sql::{Carried, ExprId, Kind, Reach, RelationId, Resolved, Source};
 
 /// Where the values of one reading of such a table, and their keys, come out in a query's result or in a view.
@@ -81,6 +82,11 @@ impl<'q, 's> Keyed<'q, 's> {
         })
     }
 
+    /// For each column of a result, whether it holds values that may be personal by their key.
+    pub(crate) fn in_result(&self, columns: &[String]) -> Vec<bool> {
+        self.values.in_result(columns)
+    }
+
     pub(crate) fn mask(&self, columns: &[String], rows: &mut [Vec<Value>]) {
         let Some(key) = self.key_at else { return };
         let values = self.values.in_result(columns);
@@ -89,6 +95,12 @@ impl<'q, 's> Keyed<'q, 's> {
         };
         rows.iter_mut().filter(is_personal).for_each(|row| mask_row(row, &values, &[]));
     }
+}
+
+/// Whether a JSON key is personal for more than a name.
+pub(crate) fn is_secret_key(key: &str) -> bool {
+    let nowhere = TableName::new(None, "");
+    looks_personal(&nowhere, key) && !looks_like_a_name(&nowhere, key)
 }
 
 /// Whether `user` takes the operand only from rows that meet such a condition, as a CASE, an IF or a FILTER does.

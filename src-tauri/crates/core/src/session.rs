@@ -7,8 +7,9 @@ use tablekeep_domain::{Error, ErrorCode, QuestionId, Result, Role};
 use tablekeep_store::{Personal, Store};
 
 use crate::Workspace;
-use crate::ask::WindowTurns;
+use crate::ask::{HeldNames, WindowTurns};
 use crate::glossary::GlossaryCache;
+use crate::tools::Naming;
 
 /// One person, perhaps under a role. It has the model's tools and that person's questions, and no way to more.
 #[derive(Clone)]
@@ -18,10 +19,12 @@ pub struct Session {
     pub(crate) who: Arc<str>,
     /// Only an [`Owner`] starts without one.
     role: Option<String>,
+    pub(crate) naming: Naming,
     pub(crate) personal: Arc<Store<Personal>>,
     pub(crate) glossary_cache: Arc<GlossaryCache>,
     pub(crate) window_turns: Arc<WindowTurns>,
     pub(crate) hidden_question: Option<QuestionId>,
+    pub(crate) held_names: Arc<HeldNames>,
 }
 
 /// The account that has the workspace's files, and so may see all that is in them.
@@ -51,6 +54,16 @@ impl Session {
         self.role.as_deref()
     }
 
+    /// Its results have people's names where an administrator has allowed that, so they must not be stored.
+    #[must_use]
+    pub fn with_allowed_names(&self) -> Self {
+        self.with_naming(Naming::AsAllowed)
+    }
+
+    pub(crate) fn with_naming(&self, naming: Naming) -> Self {
+        Self { naming, ..self.clone() }
+    }
+
     /// As it is defined at this moment.
     pub fn own_role(&self) -> Result<Option<Role>> {
         self.role_name().map(|name| self.role(name)).transpose()
@@ -62,10 +75,12 @@ impl Owner {
         Self(Session {
             who: workspace.account.clone(),
             role: None,
+            naming: Naming::Masked,
             personal: workspace.owner_store.clone(),
             glossary_cache: Arc::default(),
             window_turns: Arc::default(),
             hidden_question: None,
+            held_names: Arc::default(),
             workspace,
         })
     }

@@ -194,6 +194,8 @@ pub struct ConnectionOptions {
     pub scan_budget: u64,
     /// Functions that a model's SQL may call besides the built-in harmless ones.
     pub allowed_functions: Vec<String>,
+    /// Whether an MCP host gets people's names, unless its role says otherwise.
+    pub show_names: bool,
 }
 
 impl Default for ConnectionOptions {
@@ -208,6 +210,7 @@ impl Default for ConnectionOptions {
             max_connections: 4,
             scan_budget: 5_000_000,
             allowed_functions: Vec::new(),
+            show_names: false,
         }
     }
 }

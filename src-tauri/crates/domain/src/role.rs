@@ -13,6 +13,9 @@ pub struct Role {
     pub allow: Vec<Allowance>,
     /// Whether a publication for this role carries sample rows.
     pub sample_rows: bool,
+    /// Whether an MCP host gets people's names. Unset leaves that to each connection.
+    #[serde(default)]
+    pub show_names: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

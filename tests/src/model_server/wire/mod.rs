@@ -61,7 +61,8 @@ pub fn response(seen: &Seen, answer: Answer, dialect: Dialect, context: usize) -
             }
         }
     };
-    headers.push(("content-type".into(), kind.into()));
+    // A script's own comes later, and replaces it.
+    headers.insert(0, ("content-type".into(), kind.into()));
     let mut response = Response::from_data(body).with_status_code(status);
     for (name, value) in headers {
         response.add_header(Header::from_bytes(name, value).expect("an ASCII header"));

@@ -1,7 +1,7 @@
 import { save } from "@tauri-apps/plugin-dialog";
 import { Download, RotateCw } from "lucide-react";
-import { type ConversationRow, type QueryRun, type SqlResult, useAction } from "@/api";
 import { MatchBadge, MatchNotice, Offer } from "@/features/verified/InAnswer";
+import { type ConversationRow, type QueryRun, type SqlResult, type Turn, useAction } from "@/api";
 import { Badge, Button, Chart, CodeBlock, counted, Disclosure, ErrorNotice, Section, toast } from "@/kit";
 import { chartOf } from "./chartOf";
 import { Findings, Grid } from "./Result";
@@ -10,6 +10,8 @@ interface QueryProps {
   query: QueryRun;
   asker: ConversationRow;
   question: string;
+  /** The name behind each stand-in of the turn's SQL. */
+  standIns: Turn["stand_ins"];
   /** The change summaries that the turn shows already. */
   shownChanges: string[];
 }
@@ -39,7 +41,7 @@ export function QueryView({ isLast, ...props }: QueryProps & { isLast: boolean }
   );
 }
 
-function Query({ query, asker: { connection, role }, question, shownChanges }: QueryProps) {
+function Query({ query, asker, question, standIns, shownChanges }: QueryProps) {
   const again = useAction("run_again");
   const exporting = useAction("export_result", { onDone: (_, { path }) => toast(`Saved ${path}.`) });
   const result = again.data ?? query.result;
@@ -52,6 +54,13 @@ function Query({ query, asker: { connection, role }, question, shownChanges }: Q
     <>
       <CodeBlock text={query.sql} />
       {query.verified && <MatchNotice match={query.verified} />}
+      {Object.entries(standIns)
+        .filter(([standIn]) => query.sql.toLowerCase().includes(standIn.toLowerCase()))
+        .map(([standIn, name]) => (
+          <p key={standIn} className="muted small">
+            <code>{standIn}</code> stands for {name}
+          </p>
+        ))}
       <ErrorNotice error={result ? null : query.error} />
       {result && (
         <>
@@ -72,7 +81,7 @@ function Query({ query, asker: { connection, role }, question, shownChanges }: Q
               variant="quiet"
               icon={RotateCw}
               busy={again.isPending}
-              onClick={() => again.mutate({ connection, role, sql: query.sql, question })}
+              onClick={() => again.mutate({ conversation: asker.id, sql: query.sql, question })}
             >
               {result.masked ? "Show real values" : result.truncated ? "Load more rows" : "Run again"}
             </Button>

@@ -44,6 +44,12 @@ export function TurnView({ turn, asker, onRetry }: TurnProps) {
       {turn.status === "running" ? <Streaming turn={turn} /> : turn.answer && <Markdown text={turn.answer} />}
       {turn.status === "failed" && <ErrorNotice error={turn.error} actions={retry} />}
       {turn.status === "stopped" && <Notice title="Stopped." actions={retry} />}
+      {turn.names_lost && turn.status === "answered" && (
+        <Notice title="Names in this answer are no longer held." actions={retry}>
+          They are never stored, so they go when Tablekeep closes or their table is withdrawn or analyzed
+          again.
+        </Notice>
+      )}
       {turn.status === "hidden" && (
         <Notice title="This answer is hidden for now.">
           It drew on data that your administrator's workspace cannot use at the moment, and returns with it.
@@ -90,6 +96,7 @@ export function TurnView({ turn, asker, onRetry }: TurnProps) {
           query={query}
           asker={asker}
           question={turn.question}
+          standIns={turn.stand_ins}
           shownChanges={turn.stale.map((card) => card.change_summary)}
           isLast={place === turn.queries.length - 1}
         />

@@ -1,9 +1,26 @@
 import { useState } from "react";
 import { type Role, useAction, useOperation } from "@/api";
-import { Checkbox, counted, Dialog, Notice, qualifier, TextArea, TextField, VirtualList } from "@/kit";
+import {
+  Checkbox,
+  type Choices,
+  counted,
+  Dialog,
+  Notice,
+  qualifier,
+  SelectField,
+  TextArea,
+  TextField,
+  VirtualList,
+} from "@/kit";
 
 export const patternsOf = (role: Role) =>
   role.allow.map(({ connection, tables }) => `${connection}/${tables}`);
+
+const nameChoices: Choices<boolean | null> = [
+  [null, "As each connection says"],
+  [true, "Shown"],
+  [false, "Masked"],
+];
 
 function parse(text: string) {
   const lines = text
@@ -21,12 +38,16 @@ export function RoleDialog({ stored, onClose }: { stored?: Role; onClose: () => 
   const [name, setName] = useState(stored?.name ?? "");
   const [patterns, setPatterns] = useState(stored ? patternsOf(stored).join("\n") : "");
   const [sample_rows, setSampleRows] = useState(stored?.sample_rows ?? false);
+  const [show_names, setShowNames] = useState(stored?.show_names ?? null);
   const { allow, invalid } = parse(patterns);
   const matched =
-    useOperation("preview_role", { role: { name: "", allow, sample_rows: false } }, { keepPrevious: true })
-      .data ?? [];
+    useOperation(
+      "preview_role",
+      { role: { name: "", allow, sample_rows: false, show_names: null } },
+      { keepPrevious: true },
+    ).data ?? [];
   const save = useAction(stored ? "edit_role" : "add_role", { inlineError: true, onDone: onClose });
-  const run = () => save.mutate({ role: { name, allow, sample_rows } });
+  const run = () => save.mutate({ role: { name, allow, sample_rows, show_names } });
   return (
     <Dialog
       title={stored ? `Edit ${stored.name}` : "Add a role"}
@@ -45,6 +66,13 @@ export function RoleDialog({ stored, onClose }: { stored?: Role; onClose: () => 
         hint="One connection/pattern a line. * matches any run of characters, in table or schema.table."
         value={patterns}
         onChange={setPatterns}
+      />
+      <SelectField
+        label="People's names over MCP"
+        hint="Secrets, id numbers, emails and phones stay masked."
+        choices={nameChoices}
+        value={show_names}
+        onChange={setShowNames}
       />
       <Checkbox
         label="Publish sample rows"

@@ -1,5 +1,5 @@
 import { type Role, useAction, useOperation } from "@/api";
-import { Button, Confirm, Loaded, Panel, showDialog } from "@/kit";
+import { Badge, Button, Confirm, Loaded, Panel, showDialog } from "@/kit";
 import { patternsOf, RoleDialog } from "./RoleDialog";
 
 const edit = (role?: Role) => showDialog((close) => <RoleDialog stored={role} onClose={close} />);
@@ -18,6 +18,7 @@ export function RolesPanel() {
               <div key={role.name} className="row">
                 <strong>{role.name}</strong>
                 <span className="grow muted truncate">{patternsOf(role).join(", ")}</span>
+                {role.show_names && <Badge>Names shown</Badge>}
                 <Button onClick={() => edit(role)}>Edit…</Button>
                 <Button onClick={() => showDialog((close) => <Remove name={role.name} onClose={close} />)}>
                   Remove…

@@ -27,6 +27,7 @@ mod stored;
 mod things;
 
 // What is masked.
+mod only_names;
 mod results;
 
 pub use keeping::{CodeScreen, is_in_doubt};
@@ -34,6 +35,7 @@ pub(crate) use keeping::{keep_harmless, rows_of};
 pub use literals::{LiteralScreen, hides_values};
 pub use names::looks_personal;
 pub(crate) use names::personal_shape;
+pub use only_names::{holds_only_names, is_only_a_name, is_personal_unexplained, looks_like_a_name};
 pub use pairs::Pairs;
 pub use pattern::stands_for_others;
 pub(crate) use reasons::Table;

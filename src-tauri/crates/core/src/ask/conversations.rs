@@ -56,10 +56,17 @@ impl Session {
         Ok(self.personal.read(|db| db.conversations())?.into_iter().map(Into::into).collect())
     }
 
+    /// With the names that this process still holds.
     pub fn conversation(&self, id: ConversationId) -> Result<Conversation> {
-        let (row, stored) = self.personal.read(|db| {
-            Ok((db.conversation(id)?.ok_or_else(|| no_conversation(id))?.into(), db.turns(id)?))
-        })?;
+        self.stored_conversation(id).map(|stored| self.with_names(stored))
+    }
+
+    pub(super) fn conversation_row(&self, id: ConversationId) -> Result<ConversationRow> {
+        Ok(self.personal.read(|db| db.conversation(id))?.ok_or_else(|| no_conversation(id))?.into())
+    }
+
+    pub(super) fn stored_conversation(&self, id: ConversationId) -> Result<Conversation> {
+        let (row, stored) = (self.conversation_row(id)?, self.personal.read(|db| db.turns(id))?);
         let is_follower = self.is_follower()?;
         let turn = |turn: Stored| {
             let outcome = match is_follower && self.is_held_back(&turn.drew_on)? {
@@ -91,6 +98,7 @@ impl Session {
     /// Afterwards they are in no byte of the workspace.
     pub fn delete_conversations(&self, ids: &[ConversationId]) -> Result<()> {
         self.stop_conversations(ids);
+        self.held_names.forget(ids);
         self.personal.erase(|db| {
             ids.iter().try_for_each(|&id| {
                 db.delete_conversation(id)?.then_some(()).ok_or_else(|| no_conversation(id))
@@ -129,9 +137,15 @@ impl Session {
                     id
                 }
             };
-            let (asked_at, outcome) = (self.now(), Outcome::default());
-            let id = db.insert_turn(conversation, text, asked_at, &outcome)?;
-            Ok(Turn { id, conversation, question: text.to_owned(), asked_at, outcome })
+            if question.conversation.is_none() {
+                // A restore gives out the ids of earlier conversations again.
+                self.held_names.forget(&[conversation]);
+            }
+            let names = self.held_names.of(conversation);
+            names.keep_within(Some(&*reach));
+            let (question, asked_at, outcome) = (names.conceal(text)?, self.now(), Outcome::default());
+            let id = db.insert_turn(conversation, &question, asked_at, &outcome)?;
+            Ok(Turn { id, conversation, question, asked_at, outcome })
         })
     }
 }

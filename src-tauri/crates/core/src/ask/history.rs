@@ -11,7 +11,7 @@ use super::turn::Stored;
 use super::{Outcome, Turn};
 use crate::Session;
 use crate::reach::Reach;
-use crate::tools::{Stamps, result_text};
+use crate::tools::{Stamps, StandIns, result_text};
 
 const TURNS_RECALLED: usize = 10;
 const QUERIES_RECALLED: usize = 3;
@@ -30,10 +30,10 @@ impl Session {
     pub(super) fn recall(&self, turn: &Turn, reach: &Reach, drew_on: &mut Stamps) -> Result<Vec<Message>> {
         let mut earlier: Vec<Stored> = self.personal.read(|db| db.turns(turn.conversation))?;
         earlier.retain(|earlier| earlier.id < turn.id);
-        let mut messages = Vec::new();
+        let (mut messages, names) = (Vec::new(), self.held_names.of(turn.conversation));
         for earlier in earlier.split_off(earlier.len().saturating_sub(TURNS_RECALLED)) {
             let block = self.match_glossary(&earlier.question)?.block;
-            messages.push(question_message(&block, &earlier.question));
+            messages.push(question_message(&block, &names.mark_lost(&earlier.question)));
             let holds = earlier
                 .drew_on
                 .iter()
@@ -42,8 +42,12 @@ impl Session {
                 None => WITHHELD.to_owned(),
                 Some(outcome) => {
                     drew_on.extend(earlier.drew_on);
-                    recall_queries(&outcome, &mut messages);
-                    if outcome.answer.is_empty() { UNANSWERED.to_owned() } else { outcome.answer }
+                    recall_queries(&outcome, &names, &mut messages);
+                    if outcome.answer.is_empty() {
+                        UNANSWERED.to_owned()
+                    } else {
+                        names.mark_lost(&outcome.answer)
+                    }
                 }
             };
             messages.push(Message::assistant(text, Vec::new()));
@@ -52,14 +56,21 @@ impl Session {
     }
 }
 
-fn recall_queries(outcome: &Outcome, messages: &mut Vec<Message>) {
+fn recall_queries(outcome: &Outcome, names: &StandIns, messages: &mut Vec<Message>) {
     let ran: Vec<_> =
         outcome.queries.iter().filter_map(|query| Some((&query.sql, query.result.as_ref()?))).collect();
     for (sql, result) in &ran[ran.len().saturating_sub(QUERIES_RECALLED)..] {
         // Nine letters and digits, which is the only form that every server takes.
         let id = format!("past{:05}", messages.len());
-        let call = ToolCall { id: id.clone(), name: "run_sql".to_owned(), arguments: json!({ "sql": sql }) };
+        let call = ToolCall {
+            id: id.clone(),
+            name: "run_sql".to_owned(),
+            arguments: json!({ "sql": names.mark_lost(sql) }),
+        };
         messages.push(Message::assistant("", vec![call]));
-        messages.push(Message::ToolResult { call_id: id, text: result_text(result, ROWS_RECALLED) });
+        messages.push(Message::ToolResult {
+            call_id: id,
+            text: names.mark_lost(&result_text(result, ROWS_RECALLED)),
+        });
     }
 }

@@ -120,7 +120,7 @@ impl Session {
     /// With the real values that this process still has. A turn that it is not running shows as stopped.
     pub(super) fn conversation_in_window(&self, id: ConversationId) -> Result<Conversation> {
         let turns = self.window_turns.turns();
-        let mut conversation = self.conversation(id)?;
+        let mut conversation = self.stored_conversation(id)?;
         for turn in &mut conversation.turns {
             let key = turn.key();
             if turn.outcome.status == TurnStatus::Running && !turns.running.contains_key(&key) {
@@ -135,6 +135,7 @@ impl Session {
                 }
             }
         }
-        Ok(conversation)
+        drop(turns);
+        Ok(self.with_names(conversation))
     }
 }

@@ -4,6 +4,7 @@ mod conversations;
 mod export;
 mod history;
 mod in_window;
+mod names;
 mod runner;
 mod turn;
 
@@ -14,6 +15,7 @@ pub use tablekeep_store::{ConversationId, TurnId};
 pub use self::conversations::{Conversation, ConversationRow};
 pub use self::in_window::TurnProgress;
 pub(crate) use self::in_window::WindowTurns;
+pub(crate) use self::names::HeldNames;
 pub use self::runner::TurnEvent;
 pub use self::turn::{Outcome, Question, Turn, TurnStatus};
 use crate::SqlResult;
@@ -24,7 +26,7 @@ operations! { session;
     conversations() -> Vec<ConversationRow> = session.conversations();
     conversation(id: ConversationId) -> Conversation = session.conversation_in_window(id);
     delete_conversations(ids: Vec<ConversationId>) -> () = session.delete_conversations(&ids);
-    run_again(connection: String, role: Option<String>, sql: String, question: Option<String>) -> SqlResult =
-        session.acting_as(role.as_deref())?.sql_for_a_person(&connection, &sql, question.as_deref()).await;
+    run_again(conversation: ConversationId, sql: String, question: Option<String>) -> SqlResult =
+        session.run_again(conversation, &sql, question.as_deref()).await;
     export_result(result: SqlResult, path: PathBuf) -> () = export::write_csv(&result, &path);
 }

@@ -1,12 +1,15 @@
 //! Runs one turn: the glossary block, then the model with its tools.
 
+use std::sync::Arc;
+
 use tablekeep_domain::{Connection, Error, ErrorCode, Result};
 use tablekeep_model::{Message, Model, Reply, Request, ToolCall};
 use tokio_util::sync::CancellationToken;
 
 use super::history::question_message;
+use super::names::reveal;
 use super::{Outcome, Question, Turn, TurnStatus};
-use crate::tools::{Caller, HOW_TO_ANSWER, Trace, engine_and_zone, examples_block, turn_tools};
+use crate::tools::{Caller, HOW_TO_ANSWER, Naming, StandIns, Trace, engine_and_zone, examples_block, turn_tools};
 use crate::{DEFAULT_SEARCH_LIMIT, Rows, Session};
 
 const MOST_ROUNDS: usize = 16;
@@ -15,7 +18,7 @@ const LAST_ROUND: &str =
     "\n\nNo more tool calls are possible. Answer now with what you have, and say what is missing.";
 
 pub enum TurnEvent<'a> {
-    /// More of the answer.
+    /// More of the answer, with names for its stand-ins.
     Text(&'a str),
     /// What is going on, as in "Running a query".
     Activity(&'static str),
@@ -30,6 +33,7 @@ struct Runner<'a> {
     question: &'a Question,
     turn: Turn,
     trace: Trace,
+    names: Arc<StandIns>,
     /// What the tools have told the model, to find the tables that its answer names.
     told: String,
     cancel: &'a CancellationToken,
@@ -55,9 +59,10 @@ impl Session {
         cancel: &CancellationToken,
         on_event: OnEvent<'_>,
     ) -> Result<Turn> {
+        let names = self.held_names.of(turn.conversation);
         let trace = Trace::default();
         let mut runner =
-            Runner { session: self, question, turn, trace, told: String::new(), cancel, on_event };
+            Runner { session: self, question, turn, trace, names, told: String::new(), cancel, on_event };
         let ended = runner.answer().await;
         let outcome = &mut runner.turn.outcome;
         outcome.status = match ended.as_ref().map_err(|error| error.code) {
@@ -72,6 +77,8 @@ impl Session {
         if !runner.save()? {
             runner.turn.outcome = Outcome { error: Some(changed_meanwhile()), ..Outcome::erased() };
         }
+        let names = self.names_held(runner.turn.conversation, &question.connection, None);
+        reveal(&mut runner.turn, &names);
         Ok(runner.turn)
     }
 
@@ -82,6 +89,10 @@ impl Session {
              brief Markdown, with the answer first. The user sees each query and its result beside your answer, \
              with masked values unmasked, so repeat neither the SQL nor long results.\n\
              - Find tables with search_tables. Cards from earlier questions are not kept, so open them again.\n\
+             - A person's name in a result comes as a stand-in that starts with Person_. Copy it whole wherever you \
+             mean that name, and the user sees the name. In SQL, write it in quotes after = or in IN on the column \
+             that it came from. Two people can share a name, so prefer their keys. Query again for a name that is \
+             no longer held.\n\
              {HOW_TO_ANSWER}\n\nThe database is {}. Today is {} in UTC.",
             engine_and_zone(connection),
             self.now().strftime("%Y-%m-%d"),
@@ -141,6 +152,7 @@ impl Runner<'_> {
     /// Every request repeats the earlier results, so each first checks that they may still be sent.
     async fn hear(&mut self, model: &dyn Model, request: &Request) -> Result<Reply> {
         let reach = self.session.reach(&self.question.connection)?;
+        self.names.keep_within(Some(&*reach));
         let mut drew_on = self.trace.drew_on.iter();
         if drew_on.any(|(id, stamp)| reach.table(*id).is_none_or(|now| stamp.lost_a_column(now)))
             || !self.save()?
@@ -148,14 +160,18 @@ impl Runner<'_> {
             return Err(changed_meanwhile());
         }
         (self.on_event)(TurnEvent::Activity("Thinking"));
-        let (answer, on_event) = (&mut self.turn.outcome.answer, &mut self.on_event);
+        let (answer, on_event, names) = (&mut self.turn.outcome.answer, &mut self.on_event, &self.names);
+        // A stand-in can arrive in pieces.
+        let mut waiting = String::new();
         let mut gap = if answer.is_empty() { "" } else { "\n\n" };
         let mut on_text = |text: &str| {
             let text = format!("{}{text}", std::mem::take(&mut gap));
             answer.push_str(&text);
-            on_event(TurnEvent::Text(&text));
+            waiting.push_str(&text);
+            on_event(TurnEvent::Text(&names.reveal_settled(&mut waiting)));
         };
         let heard = self.cancel.run_until_cancelled(model.stream(request, &mut on_text)).await;
+        (self.on_event)(TurnEvent::Text(&waiting));
         let reply = heard.ok_or_else(stopped)?.inspect_err(|error| {
             // What was written from a part of the prompt may have been written without the definitions.
             if error.code == ErrorCode::TooLarge {
@@ -171,8 +187,11 @@ impl Runner<'_> {
         if let Some(activity) = Caller::activity(call) {
             (self.on_event)(TurnEvent::Activity(activity));
         }
+        // The model may have taken long enough for a table to be erased or revoked.
+        self.names.keep_within(self.session.reach(&self.question.connection).ok().as_deref());
+        let session = self.session.with_naming(Naming::StandIns(self.names.clone()));
         let caller = Caller {
-            session: self.session,
+            session: &session,
             connection: Some(&self.question.connection),
             said: Some(&self.turn.question),
             cancel: self.cancel,

@@ -1,5 +1,7 @@
 //! One question and its answer.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Error, TableName};
@@ -69,6 +71,12 @@ pub struct Outcome {
     /// Tables that got a note.
     pub noted: Vec<TableName>,
     pub tokens: Usage,
+    /// The name behind each stand-in in the queries' SQL. It is filled only for showing, and is never stored.
+    #[serde(default)]
+    pub stand_ins: BTreeMap<String, String>,
+    /// The answer had a name that is no longer held.
+    #[serde(default)]
+    pub names_lost: bool,
 }
 
 pub(super) type Stored = StoredTurn<Stamp, Outcome>;

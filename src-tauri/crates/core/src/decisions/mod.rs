@@ -119,8 +119,13 @@ impl Decision {
                 ("links", lines(links)),
                 ("owner", owner.clone().unwrap_or_default()),
             ],
-            Self::Role(Role { name: _, allow, sample_rows }) => {
-                vec![("allow", lines(allow)), ("sample_rows", if_set(*sample_rows))]
+            Self::Role(Role { name: _, allow, sample_rows, show_names }) => {
+                let show_names = show_names.map(|shown| shown.to_string()).unwrap_or_default();
+                vec![
+                    ("allow", lines(allow)),
+                    ("sample_rows", if_set(*sample_rows)),
+                    ("show_names", show_names),
+                ]
             }
             Self::Table { about, .. } => match about {
                 About::Description(text) | About::Column(_, ColumnDecision::Description(text)) => {

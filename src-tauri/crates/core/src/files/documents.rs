@@ -137,20 +137,22 @@ struct RoleFile {
     allow: Vec<Text>,
     #[serde(default, skip_serializing_if = "is_default")]
     sample_rows: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    show_names: Option<bool>,
 }
 
 impl RoleFile {
-    fn of(Role { name, allow, sample_rows }: Role) -> Self {
-        Self { role: placeless(name), allow: texts(&allow), sample_rows }
+    fn of(Role { name, allow, sample_rows, show_names }: Role) -> Self {
+        Self { role: placeless(name), allow: texts(&allow), sample_rows, show_names }
     }
 
     fn decision(self) -> Result<OnLine, Mistake> {
-        let Self { role, allow, sample_rows } = self;
+        let Self { role, allow, sample_rows, show_names } = self;
         let allow = allow
             .iter()
             .map(|text| checked(text, |text| text.parse::<Allowance>()))
             .collect::<Result<_, _>>()?;
-        Ok((line(&role), Decision::Role(Role { name: name("role", &role)?, allow, sample_rows })))
+        Ok((line(&role), Decision::Role(Role { name: name("role", &role)?, allow, sample_rows, show_names })))
     }
 }
 

@@ -142,7 +142,7 @@ fn caution(before: Option<&Decision>, after: Option<&Decision>) -> Option<String
     Some(format!("{lifts}, so its values may be stored and shown to models."))
 }
 
-fn gains(before: &Role, Role { name: _, allow, sample_rows }: &Role) -> Vec<String> {
+fn gains(before: &Role, Role { name: _, allow, sample_rows, show_names }: &Role) -> Vec<String> {
     // A pattern that matches another's text, stars and all, matches all that the other does.
     let new = allow.iter().filter(|new| {
         !before
@@ -150,7 +150,12 @@ fn gains(before: &Role, Role { name: _, allow, sample_rows }: &Role) -> Vec<Stri
             .iter()
             .any(|old| old.connection.matches(&new.connection.0) && old.tables.matches(&new.tables.0))
     });
-    let switches = [(*sample_rows && !before.sample_rows, "sample rows")];
+    // Unset may show names too, where a connection does.
+    let openness = |shown: Option<bool>| shown.map_or(1, |shown| 2 * u8::from(shown));
+    let switches = [
+        (*sample_rows && !before.sample_rows, "sample rows"),
+        (openness(*show_names) > openness(before.show_names), "people's names"),
+    ];
     let switched = switches.into_iter().filter(|(is_new, _)| *is_new).map(|(_, what)| what.to_owned());
     new.map(ToString::to_string).chain(switched).collect()
 }

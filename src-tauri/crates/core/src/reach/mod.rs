@@ -83,6 +83,12 @@ impl Reach {
         self.places.get(&id).map(|&place| &self.tables[place])
     }
 
+    /// Whether an MCP host gets people's names. A role's word outranks the connection's.
+    pub(crate) fn shows_names(&self) -> bool {
+        let by_role = self.audience.as_ref().and_then(|audience| audience.role.show_names);
+        by_role.unwrap_or(self.connection.settings.options.show_names)
+    }
+
     pub(crate) fn dialect(&self) -> &'static Dialect {
         tablekeep_sources::dialect(self.connection.settings.address.engine)
     }

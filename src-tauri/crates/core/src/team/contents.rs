@@ -158,6 +158,7 @@ impl Share {
             options: ConnectionOptions {
                 include: Vec::new(),
                 exclude: Vec::new(),
+                show_names: self.reach.shows_names(),
                 ..settings.options.clone()
             },
             enabled: self.reach.connection.enabled,

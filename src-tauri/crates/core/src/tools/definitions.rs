@@ -9,6 +9,7 @@ use tablekeep_glossary::{Entry, Link};
 use tablekeep_model::{ToolCall, ToolDefinition};
 use tablekeep_review::FoundValue;
 
+use super::stand_ins::refuse_stand_ins;
 use super::{
     Caller, DEFAULT_SEARCH_LIMIT, QueryRun, SqlRequest, Trace, one_line, resolve_as_written, result_text,
 };
@@ -16,6 +17,8 @@ use crate::Proposal;
 
 const MOST_FOUND: usize = 50;
 const ROWS_SHOWN: usize = 200;
+const NAME_BY_KEY: &str =
+    "It means nothing outside this conversation. Refer to the person by their row's key.";
 
 pub struct ToolSpec {
     pub definition: ToolDefinition,
@@ -182,6 +185,7 @@ struct FindValues {
 
 impl FindValues {
     async fn run(self, caller: &Caller<'_>, trace: &mut Trace) -> Result<String> {
+        refuse_stand_ins([&self.text], "Compare it with its own column in run_sql.")?;
         let reach = caller.reach()?;
         let found = caller
             .session
@@ -221,6 +225,7 @@ impl AddTableNote {
     async fn run(self, caller: &Caller<'_>, trace: &mut Trace) -> Result<String> {
         let reach = caller.reach()?;
         let table = resolve_as_written(&reach, &self.table)?;
+        refuse_stand_ins([&self.text], NAME_BY_KEY)?;
         caller.session.save_note(table.id, None, &self.text)?;
         trace.noted.push(table.name.clone());
         Ok(format!("The note is on the card of {}.", one_line(&table.name.to_string())))
@@ -244,6 +249,7 @@ struct ProposeTerm {
 
 impl ProposeTerm {
     async fn run(self, caller: &Caller<'_>, trace: &mut Trace) -> Result<String> {
+        refuse_stand_ins([&self.term, &self.definition].into_iter().chain(&self.formula), NAME_BY_KEY)?;
         let link = |table: &String| {
             let reach = caller.reach()?;
             let table = resolve_as_written(&reach, table)?.name.to_string();

@@ -7,6 +7,7 @@ mod listing;
 mod notes;
 mod search;
 mod sql;
+mod stand_ins;
 mod trace;
 mod trial;
 mod verified;
@@ -26,6 +27,7 @@ pub(crate) use self::search::SearchIndexes;
 pub use self::search::{DEFAULT_SEARCH_LIMIT, FoundTable, OtherSchemas, ToolSearch};
 pub(crate) use self::sql::result_text;
 pub use self::sql::{Rows, SqlRequest, SqlResult};
+pub(crate) use self::stand_ins::{NAME_LOST, NameSource, Naming, StandIns, stand_ins_in, with_replaced};
 pub use self::trace::{QueryRun, StaleCard};
 pub(crate) use self::trace::{Stamp, Stamps, Trace};
 pub use self::trial::FormulaTrial;
@@ -89,7 +91,8 @@ impl Session {
             Value::String(name) => Some(name.as_str()).filter(|name| !name.is_empty()),
             _ => return Err(Error::invalid("The argument \"connection\" must be a name.")),
         };
-        Caller { session: self, connection, said: None, cancel }.run(&call, &mut Trace::default()).await
+        let session = &self.with_allowed_names();
+        Caller { session, connection, said: None, cancel }.run(&call, &mut Trace::default()).await
     }
 }
 

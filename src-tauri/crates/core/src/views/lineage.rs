@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use tablekeep_cards::{Pairs, is_in_doubt, looks_personal, withheld_before_reading};
+use tablekeep_cards::{
+    Pairs, holds_only_names, is_in_doubt, is_personal_unexplained, looks_like_a_name, looks_personal,
+    withheld_before_reading,
+};
 use tablekeep_domain::{
     Connection, Edits, ListedTable, Result, TableId, TableKind, TableName, TableRecord, Withheld,
 };
@@ -11,7 +14,7 @@ use tablekeep_store::{Db, Organization};
 
 use super::Inherited;
 use super::definitions::{Mentions, names_in, with_view};
-use crate::keyed::Keyed;
+use crate::keyed::{Keyed, is_secret_key};
 
 const DERIVED: &str = "may reveal withheld values";
 const UNSEEN: &str = "of unknown origin without SHOW VIEW";
@@ -36,6 +39,8 @@ struct KnownColumn {
     name: String,
     data_type: String,
     personal: bool,
+    /// Personal for more than people's names.
+    secret: bool,
     /// Personal, free or doubtful text, or made from one of those.
     withheld: bool,
     /// Personal under some keys.
@@ -45,6 +50,7 @@ struct KnownColumn {
 /// What a view's definition says of each of its columns.
 struct Followed {
     personal: Vec<bool>,
+    secret: Vec<bool>,
     /// It has figures made of withheld values, or those values.
     withheld: Vec<bool>,
     pairs: Vec<Pairs>,
@@ -185,8 +191,9 @@ impl Lineage<'_> {
                     (self.follow(columns, &Read { tables, definition: text }), DERIVED)
                 }
                 None => {
-                    let (personal, withheld) = columns.iter().map(|column| everywhere.judge(column)).unzip();
-                    (Followed { personal, withheld, pairs: Vec::new() }, UNSEEN)
+                    let (personal, withheld): (Vec<_>, _) =
+                        columns.iter().map(|column| everywhere.judge(column)).unzip();
+                    (Followed { secret: personal.clone(), personal, withheld, pairs: Vec::new() }, UNSEEN)
                 }
             };
             let Some(view) = known.get_mut(name) else { continue };
@@ -218,15 +225,24 @@ impl Lineage<'_> {
             }
         };
         let pairs = pairs.map(|pairs| pairs.unflagged(&edits));
+        let is_view = card.as_ref().is_some_and(|card| card.kind.is_view());
         let column = |name: &String, data_type: &String, unread: Option<Withheld>| {
             let on_card = card.as_ref().and_then(|card| card.column(name));
             let withheld = on_card.map_or(unread, |column| column.withheld);
             let pairs = pairs.as_ref().filter(|pairs| pairs.values.contains(name));
             let is_doubtful = on_card.is_some_and(is_in_doubt) || pairs.is_some();
+            let flag = edits.column(name).personal;
+            let personal = flag.unwrap_or(withheld == Some(Withheld::Personal));
+            let is_inherited = |column| is_view && flag.is_none() && is_personal_unexplained(column);
+            let at_most_names = on_card.map_or_else(
+                || looks_like_a_name(table, name),
+                |column| holds_only_names(column) || is_inherited(column),
+            );
             KnownColumn {
                 name: name.clone(),
                 data_type: data_type.clone(),
-                personal: edits.column(name).personal.unwrap_or(withheld == Some(Withheld::Personal)),
+                personal,
+                secret: personal && !at_most_names,
                 withheld: matches!(withheld, Some(Withheld::FreeText | Withheld::Derived))
                     || is_doubtful && edits.column(name).personal != Some(false),
                 keyed: pairs.is_some_and(|pairs| pairs.may_hold_personal),
@@ -270,16 +286,32 @@ impl Lineage<'_> {
         };
         let resolved = |view: &Resolved| {
             let (mut personal, mut withheld) = (follow(view, Reach::Values), follow(view, Reach::Figures));
-            let keyed = Keyed::all(view, |relation| read.pairs_of(view, relation));
+            let is_secret = |origin: Origin| match origin {
+                Origin::Column(table, name) => {
+                    read.columns_of(table).any(|own| own.name == name && (own.secret || own.keyed))
+                }
+                Origin::UnknownColumn(table, name) => {
+                    read.looks_personal(table, name) && !looks_like_a_name(table, name)
+                }
+                Origin::JsonKey(key) => is_secret_key(key),
+                Origin::Function(_) => false,
+            };
+            let mut secret = view.follow(Reach::Values, is_secret).in_view(&names);
+            let (keyed, mut unkeyed) =
+                (Keyed::all(view, |relation| read.pairs_of(view, relation)), vec![false; names.len()]);
             let pairs: Vec<_> =
-                keyed.iter().filter_map(|keyed| keyed.pass_to_view(&names, &mut personal)).collect();
+                keyed.iter().filter_map(|keyed| keyed.pass_to_view(&names, &mut unkeyed)).collect();
+            for at in (0..names.len()).filter(|at| unkeyed[*at]) {
+                (personal[at], secret[at]) = (true, true);
+            }
             for (name, withheld) in names.iter().zip(&mut withheld) {
                 *withheld |= pairs.iter().flat_map(|pairs| &pairs.values).any(|value| value == name);
             }
-            Followed { personal, withheld, pairs }
+            Followed { personal, secret, withheld, pairs }
         };
         with_view(self.connection, read.definition, read, resolved).unwrap_or_else(|_| Followed {
             personal: read.guess(&names, Reach::Values),
+            secret: read.guess(&names, Reach::Values),
             withheld: read.guess(&names, Reach::Figures),
             pairs: Vec::new(),
         })
@@ -289,18 +321,21 @@ impl Lineage<'_> {
 impl Known {
     /// Also tells whether any of that was news.
     fn inherit(&mut self, followed: Followed, reason: &'static str) -> (Inherited, bool) {
-        let Followed { personal, withheld, pairs } = followed;
+        let Followed { personal, secret, withheld, pairs } = followed;
         let (mut inherited, mut learned) = (Inherited::default(), false);
         for (at, column) in self.columns.iter_mut().enumerate() {
             let edit = self.edits.column(&column.name);
             if personal[at] && edit.personal != Some(false) {
                 learned |= !std::mem::replace(&mut column.personal, true);
+                learned |= secret[at] && !std::mem::replace(&mut column.secret, true);
                 inherited.personal.push(column.name.clone());
             } else if withheld[at] && edit.personal != Some(false) && edit.code != Some(true) {
                 learned |= !std::mem::replace(&mut column.withheld, true);
                 inherited.unkept.push((column.name.clone(), reason));
             }
         }
+        let names = self.columns.iter().filter(|column| column.personal && !column.secret);
+        inherited.names = names.map(|column| column.name.clone()).collect();
         inherited.pairs = pairs.into_iter().map(|pairs| pairs.unflagged(&self.edits)).collect();
         for pairs in &inherited.pairs {
             if !self.pairs.contains(pairs) {

@@ -24,6 +24,8 @@ use crate::Workspace;
 #[derive(Clone, Default)]
 pub(crate) struct Inherited {
     personal: Vec<String>,
+    /// Its personal columns that hold people's names and nothing else.
+    pub(crate) names: Vec<String>,
     /// Columns whose values a card may not keep, though a query may show them, each with the reason.
     pub(crate) unkept: Vec<(String, &'static str)>,
     /// The key/value and audit tables whose values it shows beside their keys, under its own names.

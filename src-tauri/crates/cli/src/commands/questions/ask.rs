@@ -84,10 +84,15 @@ pub(super) fn evidence(outcome: &Outcome) -> String {
         );
     }
     section(
+        "Stand-ins",
+        outcome.stand_ins.iter().map(|(stand_in, name)| format!("{stand_in}: {name}")).collect(),
+    );
+    section(
         "Stale cards",
         outcome.stale.iter().map(|card| format!("{}: {}", card.name, card.change_summary)).collect(),
     );
     section("Added to your personal review list", outcome.proposed.clone());
     section("Notes added to", outcome.noted.iter().map(ToString::to_string).collect());
+    parts.extend(outcome.names_lost.then(|| "Names are never stored. Ask again to see them.".to_owned()));
     parts.join("\n\n")
 }

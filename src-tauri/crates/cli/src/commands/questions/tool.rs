@@ -103,7 +103,7 @@ impl Tool {
             Self::Sql { asker, sql, timeout, question } => {
                 let request = SqlRequest { sql: &sql, question: question.as_deref(), timeout };
                 let result = until_interrupted(async |cancel| {
-                    asker.within(session)?.tool_sql(&asker.name, request, cancel).await
+                    asker.within(session)?.with_allowed_names().tool_sql(&asker.name, request, cancel).await
                 })
                 .await?;
                 result.warnings.iter().filter(|_| !out.json).for_each(|warning| out.warn(warning));

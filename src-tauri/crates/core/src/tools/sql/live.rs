@@ -1,6 +1,6 @@
 //! The tables of one query as they are this moment, beside what their cards know.
 
-use tablekeep_cards::{Pairs, looks_personal};
+use tablekeep_cards::{Pairs, holds_only_names, looks_like_a_name, looks_personal};
 use tablekeep_domain::{
     Ancestry, Card, CardColumn, Change, ColumnValues, Edits, Error, ErrorCode, Ingredients, Layout,
     ListedColumn, ListedTable, Observations, Result, TableName, UsableTable, Withheld,
@@ -23,6 +23,8 @@ pub(super) struct LiveTable<'a> {
 pub(super) struct LiveColumn {
     pub(super) name: String,
     pub(super) personal: bool,
+    /// It is personal for holding people's names, and nothing else.
+    pub(super) is_name: bool,
     /// No administrator has said whether it is personal.
     pub(super) unflagged: bool,
 }
@@ -64,6 +66,11 @@ impl Session {
             view.iter().for_each(|view| view.inherited.flag(&mut edits));
             let mut now = LiveTable::new(table, &card.ok_or_else(table_gone)?, edits, seen.as_ref(), live);
             now.pairs.extend(view.into_iter().flat_map(|view| view.inherited.pairs.clone()));
+            if let Some(view) = view {
+                for column in &mut now.columns {
+                    column.is_name = column.personal && view.inherited.names.contains(&column.name);
+                }
+            }
             let facts = self.organization.read(|db| table_facts(db, reach, table, &now.changes))?;
             let facts = now.conform(facts, live);
             Ok((now, facts))
@@ -94,7 +101,10 @@ impl<'a> LiveTable<'a> {
             let flag = flags.column(&new.name).personal;
             let renamed_or_new = old.is_none_or(|old| old.name != new.name);
             let personal = flag.unwrap_or_else(|| renamed_or_new && looks_personal(&live.name, &new.name));
-            LiveColumn { name: new.name.clone(), personal, unflagged: flag.is_none() }
+            let is_name = personal
+                && old.is_none_or(holds_only_names)
+                && (!renamed_or_new || looks_like_a_name(&live.name, &new.name));
+            LiveColumn { name: new.name.clone(), personal, is_name, unflagged: flag.is_none() }
         };
         let columns = live.columns.iter().zip(card.outline().pair_with(&now)).map(describe).collect();
         Self { table, columns, changes, pairs }

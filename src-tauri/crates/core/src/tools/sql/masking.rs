@@ -9,7 +9,7 @@ use tablekeep_sql::{Carried, Origin, Reach, RelationId, Resolved, Source};
 use super::live::{LiveColumn, LiveTable};
 use super::run::Recipient;
 use super::{Rows, SqlResult};
-use crate::keyed::Keyed;
+use crate::keyed::{Keyed, is_secret_key};
 use crate::tools::shortened;
 
 const WITHHELD_WARNING: &str = "The database warned about this query, and may have replaced a value that it could \
@@ -24,13 +24,36 @@ pub(super) struct Masking<'q, 's> {
     keyed: Vec<Keyed<'q, 's>>,
 }
 
+pub(super) fn live_column<'l>(
+    live: &'l [LiveTable],
+    table: &TableName,
+    name: &str,
+) -> Option<&'l LiveColumn> {
+    live.iter().find(|live| live.table.name == *table)?.columns.iter().find(|column| column.name == name)
+}
+
+/// For each column of a result, whether people's names are the only personal values that can be in it.
+pub(super) fn only_names(query: &Resolved, live: &[LiveTable], columns: &[String]) -> Vec<bool> {
+    let Masking { personal, keyed, .. } = Masking::of(query, live);
+    let secret = query.follow(Reach::Values, |origin| match origin {
+        Origin::Column(table, name) => {
+            live_column(live, table, name).is_some_and(|own| own.personal && !own.is_name)
+        }
+        Origin::JsonKey(key) => is_secret_key(key),
+        Origin::UnknownColumn(..) | Origin::Function(_) => false,
+    });
+    let graver: Vec<_> =
+        keyed.iter().map(|keyed| keyed.in_result(columns)).chain([secret.in_result(columns)]).collect();
+    let outputs = &query[query.root].outputs;
+    let is_name = |at: usize| personal.by(outputs[at].value) && graver.iter().all(|graver| !graver[at]);
+    (0..columns.len()).map(|at| outputs.len() == columns.len() && is_name(at)).collect()
+}
+
 impl<'q, 's> Masking<'q, 's> {
     pub(super) fn of(query: &'q Resolved<'s>, live: &'q [LiveTable]) -> Self {
         let follow = |is_followed: fn(&LiveColumn) -> bool| {
             query.follow(Reach::Values, |origin| match origin {
-                Origin::Column(table, name) => (live.iter().filter(|live| live.table.name == *table))
-                    .flat_map(|live| &live.columns)
-                    .any(|column| column.name == name && is_followed(column)),
+                Origin::Column(table, name) => live_column(live, table, name).is_some_and(is_followed),
                 Origin::JsonKey(key) => looks_personal(&TableName::new(None, ""), key),
                 Origin::UnknownColumn(..) | Origin::Function(_) => false,
             })
@@ -122,6 +145,7 @@ impl<'q, 's> Masking<'q, 's> {
                 numeric,
                 personal,
                 masked,
+                names_hint: None,
             },
             real,
         )

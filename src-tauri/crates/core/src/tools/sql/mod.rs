@@ -1,7 +1,9 @@
 //! Running a model's SQL: guarded, compared with the cards, masked and reviewed.
 
+mod binding;
 mod live;
 mod masking;
+mod names;
 mod probes;
 mod run;
 mod text;
@@ -55,6 +57,10 @@ pub struct SqlResult {
     pub personal: Vec<bool>,
     /// Whether `rows` holds that mask.
     pub masked: bool,
+    /// How to get the names that are masked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub names_hint: Option<String>,
 }
 
 impl SqlResult {
@@ -64,6 +70,7 @@ impl SqlResult {
         let followed = self.definitions.iter().filter(|term| term.followed == Some(true));
         (notes.map(|note| format!("Note: {}", note.message)))
             .chain(followed.map(|term| format!("Follows {}.", term.term)))
+            .chain(self.names_hint.clone())
     }
 }
 
@@ -151,6 +158,7 @@ impl Session {
                 .await?;
         }
         let (mut result, real_rows) = run.execute(&query, recipient, request.timeout).await?;
+        real_rows.iter().for_each(|real| run.put_names(&query, &mut result, real));
 
         let probes = Probes::within(&run);
         let review = Review::new(&query, &run.facts, &probes, budget, today);

@@ -38,7 +38,7 @@ impl Allowance {
             return Probed::TooCostly;
         }
         match run.resolve(probe) {
-            Ok(probe) if run.permit(&probe).is_ok() => {
+            Ok(probe) if run.permit(&probe).is_ok() && run.bind(&probe).is_ok() => {
                 probed(run.execute(&probe, Recipient::Model, Some(left)).await.map(|(result, _)| result))
             }
             _ => Probed::Failed,

@@ -33,10 +33,10 @@ impl Recipient {
 }
 
 pub(super) struct Run<'a> {
-    session: &'a Session,
+    pub(super) session: &'a Session,
     pub(super) reach: &'a Reach,
     pub(super) cancel: &'a CancellationToken,
-    live: Vec<LiveTable<'a>>,
+    pub(super) live: Vec<LiveTable<'a>>,
     /// In the order of `live`.
     pub(super) facts: Vec<TableFacts>,
     /// Those that are not built in, and that the server vouched for.
@@ -172,6 +172,22 @@ impl<'a> Run<'a> {
         self.session.sources.of(&self.reach.connection).await?.run_query(&query, self.cancel).await
     }
 
+    pub(super) async fn send_permitted(
+        &self,
+        permitted: &Permitted<'_, '_>,
+        recipient: Recipient,
+        timeout: Option<Duration>,
+    ) -> Result<QueryResult> {
+        let answer = self.send(permitted.sql(), recipient, timeout).await;
+        // No catalog tells every account which columns it was not granted, so the server's refusal has to.
+        if answer.as_ref().is_err_and(|error| error.code == ErrorCode::PermissionDenied)
+            && let Some(sql) = permitted.sql_with_known_columns()
+        {
+            return self.send(sql, recipient, timeout).await;
+        }
+        answer
+    }
+
     /// Also the real rows, where the result's are masked.
     pub(super) async fn execute(
         &self,
@@ -180,13 +196,10 @@ impl<'a> Run<'a> {
         timeout: Option<Duration>,
     ) -> Result<(SqlResult, Option<Rows>)> {
         let permitted = self.permit(query)?;
-        let mut answer = self.send(permitted.sql(), recipient, timeout).await;
-        // No catalog tells every account which columns it was not granted, so the server's refusal has to.
-        if answer.as_ref().is_err_and(|error| error.code == ErrorCode::PermissionDenied)
-            && let Some(sql) = permitted.sql_with_known_columns()
-        {
-            answer = self.send(sql, recipient, timeout).await;
-        }
+        let answer = match self.bind(query)? {
+            Some(bound) => self.send_bound(&bound, &permitted, recipient, timeout).await,
+            None => self.send_permitted(&permitted, recipient, timeout).await,
+        };
         let masking = Masking::of(query, &self.live);
         match (answer, recipient) {
             (Ok(answer), _) => Ok(masking.apply(answer, recipient)),
