@@ -1,6 +1,7 @@
 import { useState } from "react";
 import type { ConnectionOptions, EngineForm } from "@/api";
 import {
+  Checkbox,
   counted,
   Disclosure,
   FieldRow,
@@ -102,6 +103,12 @@ export function OptionSections(props: {
           hint="A name a line. Add only functions that change nothing."
           value={options.allowed_functions}
           onChange={(allowed_functions) => update({ allowed_functions })}
+        />
+        <Checkbox
+          label="Show people's names over MCP"
+          hint="The host's model gets them. Secrets, id numbers, emails and phones stay masked."
+          value={options.show_names}
+          onChange={(show_names) => update({ show_names })}
         />
       </Disclosure>
     </>

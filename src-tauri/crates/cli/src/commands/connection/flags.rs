@@ -44,6 +44,9 @@ pub(crate) struct ConnectionFlags {
     /// A function that a model's SQL may call besides the built-in ones; repeatable, and "" for none
     #[arg(long, value_name = "NAME")]
     allow_function: Vec<String>,
+    /// Whether MCP and `tool sql` give people's names; other personal values stay masked [default: no]
+    #[arg(long)]
+    show_names: Option<crate::commands::edit::YesNo>,
     /// disable, allow, prefer, require, verify-ca or verify-full [default: verify-full, or prefer for a local host]
     #[arg(long, value_parser = tls_mode, value_name = "MODE", help_heading = "TLS")]
     tls: Option<TlsMode>,
@@ -94,6 +97,7 @@ impl ConnectionFlags {
             self.statement_timeout.unwrap_or(options.statement_timeout_seconds);
         options.connect_timeout_seconds = self.connect_timeout.unwrap_or(options.connect_timeout_seconds);
         options.time_zone = self.time_zone.or(options.time_zone.take());
+        options.show_names = self.show_names.map_or(options.show_names, bool::from);
         if !self.include.is_empty() {
             options.include = self.include.into_iter().map(Pattern).collect();
         }
