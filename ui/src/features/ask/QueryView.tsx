@@ -1,7 +1,7 @@
 import { save } from "@tauri-apps/plugin-dialog";
 import { Download, RotateCw } from "lucide-react";
-import { MatchBadge, MatchNotice, Offer } from "@/features/verified/InAnswer";
 import { type ConversationRow, type QueryRun, type SqlResult, type Turn, useAction } from "@/api";
+import { MatchBadge, MatchNotice, Offer } from "@/features/verified/InAnswer";
 import { Badge, Button, Chart, CodeBlock, counted, Disclosure, ErrorNotice, Section, toast } from "@/kit";
 import { chartOf } from "./chartOf";
 import { Findings, Grid } from "./Result";
@@ -49,18 +49,20 @@ function Query({ query, asker, question, standIns, shownChanges }: QueryProps) {
     const path = await save({ defaultPath: "result.csv", filters: [{ name: "CSV", extensions: ["csv"] }] });
     if (path) exporting.mutate({ result: shown, path });
   }
+  // A query with a stand-in works only in this conversation, so it is not offered for saving.
+  const named = Object.entries(standIns).filter(([standIn]) =>
+    query.sql.toLowerCase().includes(standIn.toLowerCase()),
+  );
   const chart = result && chartOf(result);
   return (
     <>
       <CodeBlock text={query.sql} />
       {query.verified && <MatchNotice match={query.verified} />}
-      {Object.entries(standIns)
-        .filter(([standIn]) => query.sql.toLowerCase().includes(standIn.toLowerCase()))
-        .map(([standIn, name]) => (
-          <p key={standIn} className="muted small">
-            <code>{standIn}</code> stands for {name}
-          </p>
-        ))}
+      {named.map(([standIn, name]) => (
+        <p key={standIn} className="muted small">
+          <code>{standIn}</code> stands for {name}
+        </p>
+      ))}
       <ErrorNotice error={result ? null : query.error} />
       {result && (
         <>
@@ -74,8 +76,8 @@ function Query({ query, asker, question, standIns, shownChanges }: QueryProps) {
               {again.data && ", run again just now"}
               {result.masked && ". Personal values are not kept in history."}
             </span>
-            {query.verified?.kind !== "verified" && (
-              <Offer connection={connection} draft={{ question, sql: query.sql, pinned: false }} />
+            {query.verified?.kind !== "verified" && named.length === 0 && (
+              <Offer connection={asker.connection} draft={{ question, sql: query.sql, pinned: false }} />
             )}
             <Button
               variant="quiet"

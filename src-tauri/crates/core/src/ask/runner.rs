@@ -9,7 +9,9 @@ use tokio_util::sync::CancellationToken;
 use super::history::question_message;
 use super::names::reveal;
 use super::{Outcome, Question, Turn, TurnStatus};
-use crate::tools::{Caller, HOW_TO_ANSWER, Naming, StandIns, Trace, engine_and_zone, examples_block, turn_tools};
+use crate::tools::{
+    Caller, HOW_TO_ANSWER, Naming, StandIns, Trace, engine_and_zone, examples_block, turn_tools,
+};
 use crate::{DEFAULT_SEARCH_LIMIT, Rows, Session};
 
 const MOST_ROUNDS: usize = 16;
