@@ -131,8 +131,8 @@ fn a_quiet_check_runs_none_of_five_thousand() {
     assert_eq!(quick.next(), Some([false, false]));
     assert_eq!(runs(&["check", DB]), [false, true]);
 
-    database.execute("ALTER TABLE items DROP COLUMN weight");
+    database.execute("ALTER TABLE orders DROP COLUMN amt");
     assert_eq!(runs(&["check", DB, "--quick"]), [false, false]);
     let states = column(&workspace.json(&["verified", "list", DB]), "state");
-    assert_eq!((states.len(), states.iter().filter(|state| *state == "broken").count()), (5_000, 4_999));
+    assert_eq!((states.len(), states.iter().filter(|state| *state == "broken").count()), (5_000, 1));
 }

@@ -64,6 +64,9 @@ fn bad_rows_are_named_and_the_rest_go_in() {
     );
     assert_eq!(workspace.json(&["audit"])[0]["via"], "import of q.csv");
 
+    let unworded = serde_json::json!([{"sql": TOTAL}, {"question": "weight", "sql": WEIGHT}]).to_string();
+    assert_eq!(outcomes(&import(&workspace, "q.json", unworded, &[])), "problem unchanged");
+
     let corrected = format!("question,sql\ntotal,{}\nweight,{WEIGHT}\n", TOTAL.replace("100", "1"));
     assert_eq!(outcomes(&import(&workspace, "q.csv", &corrected, &[])), "problem unchanged");
     assert_eq!(outcomes(&import(&workspace, "q.csv", &corrected, &["--update"])), "updated unchanged");

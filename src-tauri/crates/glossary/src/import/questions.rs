@@ -89,7 +89,7 @@ fn from_grids(grids: &[Grid]) -> Result<Vec<QuestionRecord>> {
     let header = &rows[at];
     let records = rows[at + 1..].iter().filter(|row| row.cells != header.cells).filter_map(|row| {
         let texts = columns.map(|column| Some(cell_text(row.cell(column?)).to_owned()));
-        if texts[..2].iter().flatten().all(|text| text.trim_matches([' ', ':', '-']).is_empty()) {
+        if texts[..2].iter().flatten().all(|text| text.trim_matches([' ', ':', '-', '`']).is_empty()) {
             return None;
         }
         let mut record = record(row.number, texts);
@@ -104,28 +104,38 @@ fn from_grids(grids: &[Grid]) -> Result<Vec<QuestionRecord>> {
 
 /// Every object that has a question, at any depth, as under a semantic model's `verified_queries`.
 fn from_document(document: &Value) -> Vec<QuestionRecord> {
+    let has_question = |value: &Value| texts_of(value)[0].is_some();
     let (mut due, mut records) = (vec![document], Vec::new());
     while let Some(value) = due.pop() {
-        match value {
-            Value::Array(items) => due.extend(items.iter().rev()),
+        let items: Vec<_> = match value {
+            _ if has_question(value) => vec![value],
+            Value::Array(items) => items.iter().collect(),
             Value::Object(object) => {
-                let texts = fields(object.keys().map(String::as_str)).map(|place| {
-                    match object.values().nth(place?)? {
-                        Value::String(text) => Some(text.clone()),
-                        Value::Null => Some(String::new()),
-                        Value::Array(_) | Value::Object(_) => None,
-                        other => Some(other.to_string()),
-                    }
-                });
-                match texts[0] {
-                    Some(_) => records.push(record(records.len() + 1, texts)),
-                    None => due.extend(object.values().rev()),
-                }
+                due.extend(object.values().rev());
+                continue;
             }
-            _ => {}
+            _ => continue,
+        };
+        if !items.iter().copied().any(has_question) {
+            due.extend(items.into_iter().rev());
+            continue;
+        }
+        // One that stands among questions and lacks its own is a mistake to report.
+        for item in items.into_iter().filter(|item| !item.is_null()) {
+            records.push(record(records.len() + 1, texts_of(item)));
         }
     }
     records
+}
+
+fn texts_of(value: &Value) -> [Option<String>; 4] {
+    let Value::Object(object) = value else { return Default::default() };
+    fields(object.keys().map(String::as_str)).map(|place| match object.values().nth(place?)? {
+        Value::String(text) => Some(text.clone()),
+        Value::Null => Some(String::new()),
+        Value::Array(_) | Value::Object(_) => None,
+        other => Some(other.to_string()),
+    })
 }
 
 fn record(number: usize, [question, sql, pin, connection]: [Option<String>; 4]) -> QuestionRecord {
