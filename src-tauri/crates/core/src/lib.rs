@@ -49,6 +49,7 @@ mod team;
 mod decisions;
 
 mod connections;
+mod evaluation;
 mod upgrade;
 
 mod alerts;
@@ -69,6 +70,7 @@ pub use clock::{Clock, SystemClock};
 pub use connections::*;
 pub use curation::*;
 pub use files::*;
+pub use evaluation::*;
 pub use glossary::*;
 pub use impact::{BriefCause, DefinitionKind, Impact, RankedChange};
 pub use maintenance::*;

@@ -26,6 +26,13 @@ pub(crate) struct ConfiguredModel {
     pub(crate) client: Arc<dyn Model>,
 }
 
+impl ConfiguredModel {
+    pub(crate) async fn connect(settings: ModelSettings) -> Result<Self> {
+        let client = tablekeep_model::connect(&settings, secrets::read(&settings.key).await?)?;
+        Ok(Self { settings, client })
+    }
+}
+
 impl Session {
     pub fn model_settings(&self) -> Result<Option<ModelSettings>> {
         self.personal.read(|db| db.setting(SETTING))
@@ -36,9 +43,11 @@ impl Session {
     }
 
     pub(crate) async fn model(&self) -> Result<Option<ConfiguredModel>> {
+        if let Some(rehearsal) = &self.rehearsal {
+            return Ok(Some(rehearsal.model.clone()));
+        }
         let Some(settings) = self.model_settings()? else { return Ok(None) };
-        let client = tablekeep_model::connect(&settings, secrets::read(&settings.key).await?)?;
-        Ok(Some(ConfiguredModel { settings, client }))
+        ConfiguredModel::connect(settings).await.map(Some)
     }
 
     pub(crate) async fn required_model(&self) -> Result<ConfiguredModel> {

@@ -7,7 +7,7 @@ use tablekeep_domain::{Error, ErrorCode, QuestionId, Result, Role};
 use tablekeep_store::{Personal, Store};
 
 use crate::Workspace;
-use crate::ask::{HeldNames, WindowTurns};
+use crate::ask::{HeldNames, Rehearsal, WindowTurns};
 use crate::glossary::GlossaryCache;
 use crate::tools::Naming;
 
@@ -25,6 +25,8 @@ pub struct Session {
     pub(crate) window_turns: Arc<WindowTurns>,
     pub(crate) hidden_question: Option<QuestionId>,
     pub(crate) held_names: Arc<HeldNames>,
+    /// Set while it answers for an evaluation, when nothing that its model does is stored.
+    pub(crate) rehearsal: Option<Arc<Rehearsal>>,
 }
 
 /// The account that has the workspace's files, and so may see all that is in them.
@@ -81,6 +83,7 @@ impl Owner {
             window_turns: Arc::default(),
             hidden_question: None,
             held_names: Arc::default(),
+            rehearsal: None,
             workspace,
         })
     }

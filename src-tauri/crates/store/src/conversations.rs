@@ -47,7 +47,7 @@ const CONVERSATIONS: &str = "
 
 const THAT_TURN: &str = "id = ? AND asked_at = ? AND question = ?";
 const ERASE: &str = "UPDATE turns SET outcome = NULL, drew_on = '{}'";
-const DREW_ON_ANY: &str = "EXISTS (SELECT 1 FROM json_each(drew_on) WHERE CAST(key AS INTEGER) IN (SELECT value FROM json_each(?)))";
+pub(crate) const DREW_ON_ANY: &str = "EXISTS (SELECT 1 FROM json_each(drew_on) WHERE CAST(key AS INTEGER) IN (SELECT value FROM json_each(?)))";
 
 fn conversation(row: &Row<'_>) -> rusqlite::Result<StoredConversation> {
     Ok(StoredConversation {
@@ -124,14 +124,14 @@ impl Db<'_, Personal> {
         self.execute(&format!("{ERASE} WHERE {THAT_TURN}"), params![id, Time(*asked_at), question]).map(drop)
     }
 
-    pub fn any_turn_drew_on(&self, tables: &[TableId]) -> Result<bool> {
+    pub(crate) fn any_turn_drew_on(&self, tables: &[TableId]) -> Result<bool> {
         Ok(self
             .row(&format!("SELECT 1 FROM turns WHERE {DREW_ON_ANY}"), [Json(tables)], |_| Ok(()))?
             .is_some())
     }
 
     /// Their questions stay.
-    pub fn erase_turns_drawing_on(&self, tables: &[TableId]) -> Result<()> {
+    pub(crate) fn erase_turns_drawing_on(&self, tables: &[TableId]) -> Result<()> {
         let sql = format!("{ERASE} WHERE {DREW_ON_ANY}");
         self.execute(&sql, [Json(tables)]).map(drop)
     }

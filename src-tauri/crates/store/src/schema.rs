@@ -12,7 +12,7 @@ pub trait Schema {
 /// Connections, cards and the organization glossary.
 pub struct Organization;
 
-/// One person's glossary and conversations. Nothing here is ever published.
+/// One person's glossary, conversations and evaluations. Nothing here is ever published.
 pub struct Personal;
 
 impl Schema for Organization {
@@ -46,10 +46,13 @@ impl Schema for Organization {
 impl Schema for Personal {
     const FILE: &'static str = "personal.db";
     const APPLICATION_ID: i32 = i32::from_be_bytes(*b"TKpe");
-    const MIGRATIONS: &'static [&'static str] = &[concat!(
-        include_str!("../schema/settings.sql"),
-        include_str!("../schema/glossary.sql"),
-        include_str!("../schema/personal/review.sql"),
-        include_str!("../schema/personal/conversations.sql"),
-    )];
+    const MIGRATIONS: &'static [&'static str] = &[
+        concat!(
+            include_str!("../schema/settings.sql"),
+            include_str!("../schema/glossary.sql"),
+            include_str!("../schema/personal/review.sql"),
+            include_str!("../schema/personal/conversations.sql"),
+        ),
+        include_str!("../schema/personal/evaluations.sql"),
+    ];
 }

@@ -29,6 +29,7 @@ mod doctor;
 mod edit;
 mod erase;
 mod files;
+mod evaluate;
 mod glossary;
 mod join;
 mod model;
@@ -96,6 +97,7 @@ subcommands! { InWorkspace;
     Glossary(glossary::Commands),
     #[command(flatten)]
     Questions(questions::Commands),
+    Evaluate(evaluate::Evaluate),
     #[command(flatten)]
     Team(team::Commands),
     Export(files::Export),

@@ -5,6 +5,7 @@ mod export;
 mod history;
 mod in_window;
 mod names;
+mod rehearsal;
 mod runner;
 mod turn;
 
@@ -16,6 +17,7 @@ pub use self::conversations::{Conversation, ConversationRow};
 pub use self::in_window::TurnProgress;
 pub(crate) use self::in_window::WindowTurns;
 pub(crate) use self::names::HeldNames;
+pub(crate) use self::rehearsal::{Rehearsal, Rehearsed};
 pub use self::runner::TurnEvent;
 pub use self::turn::{Outcome, Question, Turn, TurnStatus};
 use crate::SqlResult;

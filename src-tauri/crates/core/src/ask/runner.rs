@@ -227,6 +227,10 @@ impl Runner<'_> {
                 |intact, &id| Ok(intact && db.table(id)?.is_some_and(|table| table.has_card())),
             )
         })?;
+        if let Some(rehearsal) = &self.session.rehearsal {
+            rehearsal.record(outcome, &trace.drew_on);
+            return Ok(intact);
+        }
         self.session.personal.write(|db| match intact {
             true => db.update_turn(&key, &trace.drew_on, outcome),
             false => db.erase_turn(&key).map(|()| false),

@@ -47,6 +47,7 @@ const FEATURES: &[&[Operation]] = &[
     crate::ask::OPERATIONS,
     crate::checks::OPERATIONS,
     crate::files::OPERATIONS,
+    crate::evaluation::OPERATIONS,
     crate::glossary::OPERATIONS,
     crate::team::OPERATIONS,
     crate::connections::OPERATIONS,

@@ -19,6 +19,7 @@ const MOST_FOUND: usize = 50;
 const ROWS_SHOWN: usize = 200;
 const NAME_BY_KEY: &str =
     "It means nothing outside this conversation. Refer to the person by their row's key.";
+const PROPOSED: &str = "It is on the user's personal review list, waiting for their approval.";
 
 pub struct ToolSpec {
     pub definition: ToolDefinition,
@@ -226,7 +227,9 @@ impl AddTableNote {
         let reach = caller.reach()?;
         let table = resolve_as_written(&reach, &self.table)?;
         refuse_stand_ins([&self.text], NAME_BY_KEY)?;
-        caller.session.save_note(table.id, None, &self.text)?;
+        if caller.session.rehearsal.is_none() {
+            caller.session.save_note(table.id, None, &self.text)?;
+        }
         trace.noted.push(table.name.clone());
         Ok(format!("The note is on the card of {}.", one_line(&table.name.to_string())))
     }
@@ -263,10 +266,13 @@ impl ProposeTerm {
             synonyms: self.synonyms.unwrap_or_default(),
             ..Entry::default()
         };
+        if caller.session.rehearsal.is_some() {
+            return Ok(PROPOSED.to_owned());
+        }
         let outcome = match caller.session.propose_term(entry, caller.said.unwrap_or_default())? {
             Proposal::Added(_) | Proposal::Waiting(_) => {
                 trace.proposed.push(self.term);
-                "It is on the user's personal review list, waiting for their approval."
+                PROPOSED
             }
             Proposal::Rejected => "The user rejected this definition before, so it was not proposed again.",
             Proposal::Known => "The glossary has this definition already.",

@@ -68,7 +68,7 @@ impl Follower<'_> {
                     remove(db, &connection, &table)?;
                     if !update.keeps_answers {
                         erased.push(table);
-                    } else if self.personal.read(|db| db.any_turn_drew_on(&[table.id]))? {
+                    } else if self.personal.read(|db| db.any_answer_drew_on(&[table.id]))? {
                         former.insert(
                             key,
                             Former { id: table.id, card_version: table.card_version, exposure: was },
