@@ -11,13 +11,14 @@ fn each_mistake_is_reported_with_its_file_and_line_and_nothing_is_applied() {
     let cases = [
         ("terms", "term: a\ndefinition: one: two\n".into(), 2, "not valid YAML"),
         ("terms", "term: a\ndefnition: Text.\n".into(), 2, "Did you mean \"definition\"?"),
+        ("terms", "term:\u{A0}a\n".into(), 1, "non-breaking space"),
         ("terms", "term: a\ndefinition: One.\ndefinition: Two.\n".into(), 3, "given twice"),
         ("terms", "term: a\ndefinition: Text.\nsynonyms: b\n".into(), 3, "has to be a list"),
         ("terms", "term: a\ndefinition: [b]\n".into(), 2, "a single value"),
         ("terms", "definition: Text.\nterm: 010\n".into(), 2, "Write \"010\""),
         ("terms", "term: a\n<<<<<<< HEAD\ndefinition: x\n=======\n>>>>>>> b\n".into(), 2, "merge conflict"),
         ("terms", "\nterm: a\n".into(), 2, "has no definition"),
-        ("terms", "# Empty.\n".into(), 0, ""),
+        ("terms", "# Empty.\n".into(), 1, "is empty"),
         ("terms", "term: a\ndefinition: x\n---\nterm: b\n".into(), 0, "second document"),
         ("terms", "term: a\ndefinition: x\nlinks:\n  - orders\n".into(), 4, "names no connection"),
         ("terms", "term: CHURN\ndefinition: Again.\n".into(), 1, "also at terms/a.yaml:1"),
@@ -28,7 +29,6 @@ fn each_mistake_is_reported_with_its_file_and_line_and_nothing_is_applied() {
         ("tables", table("columns:\n  a: {code: true}\n  a: {personal: true}\n"), 5, "given twice"),
         ("tables", table("joins:\n  - {columns: [a, b], to_table: u, to_columns: [a]}\n"), 4, "same number"),
         ("tables", table(&format!("description: {}\n", "x".repeat(10_001))), 3, "too long"),
-        ("tables", "#".repeat(9 << 20), 1, "limit of 8 MB"),
     ];
     let (workspace, folder) = (Workspace::new(), Folder::of(&[("terms/a.yaml", GOOD)]));
     for (at, (shelf, text, ..)) in cases.iter().enumerate() {
@@ -44,6 +44,8 @@ fn each_mistake_is_reported_with_its_file_and_line_and_nothing_is_applied() {
         );
     }
     assert_eq!(audit(&workspace), json!([]));
+    let huge = Folder::of(&[("terms/a.yaml", &"#".repeat(9 << 20))]);
+    assert!(workspace.fails(&["apply", huge.path()]).contains("terms/a.yaml:1: The file is past the limit of 8 MB"));
 }
 
 #[test]

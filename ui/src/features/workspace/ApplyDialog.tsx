@@ -19,12 +19,20 @@ export function ApplyDialog({ onClose }: { onClose: () => void }) {
     inlineError: true,
     onDone: (done) => {
       toast(`Applied ${counted(count(done, "apply", "overwrite"), "change")}.`);
-      onClose();
+      // Running the questions can find what the plan could not.
+      if (done.warnings.every((warning) => plan?.warnings.includes(warning))) onClose();
     },
   });
   function readAgain() {
     applying.reset();
     preview.refetch();
+  }
+  if (applying.data) {
+    return (
+      <Dialog title="Applied, with warnings" width={800} onClose={onClose}>
+        <Warnings plan={applying.data} />
+      </Dialog>
+    );
   }
   const taken = count(plan, "apply", "overwrite");
   const conflicts = count(plan, "conflict");
@@ -79,12 +87,17 @@ export function ApplyDialog({ onClose }: { onClose: () => void }) {
           </VirtualList>
         </div>
       )}
-      {plan && plan.warnings.length > 0 && (
-        <Notice tone="warning">
-          <p className="prose">{plan.warnings.join("\n")}</p>
-        </Notice>
-      )}
+      {plan && <Warnings plan={plan} />}
     </Dialog>
+  );
+}
+
+function Warnings({ plan: { warnings } }: { plan: Plan }) {
+  if (warnings.length === 0) return null;
+  return (
+    <Notice tone="warning">
+      <p className="prose">{warnings.join("\n")}</p>
+    </Notice>
   );
 }
 

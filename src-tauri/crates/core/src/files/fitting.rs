@@ -103,7 +103,9 @@ impl Listed {
             |near: Option<&str>| near.map(|near| format!(" Did you mean \"{near}\"?")).unwrap_or_default();
         let Some(table) = self.find(name) else {
             let near = nearest(&name.table, self.tables.iter().map(|table| table.name.table.as_str()));
-            misfits.push(format!("No table {name} is listed, so this has no effect yet.{}", hint(near)));
+            let near = self.tables.iter().find(|table| Some(table.name.table.as_str()) == near);
+            let near = near.map(|table| table.name.to_string());
+            misfits.push(format!("No table {name} is listed, so this has no effect yet.{}", hint(near.as_deref())));
             return Ok(());
         };
         name.clone_from(&table.name);
