@@ -108,8 +108,11 @@ fn a_name_may_lack_its_schema_and_one_that_fits_nothing_is_warned_of() {
     let plan = folder.apply(&workspace, &[]);
     assert!(column(&plan["steps"], "subject").contains(&"db/public.orders.note".to_owned()), "{plan}");
     let warnings = plan["warnings"].as_array().unwrap();
-    let expected =
-        [("tables/a.yaml:5:", "\"note\"?"), ("tables/b.yaml:3:", "\"public.items\"?"), ("Not read", "term/c.yaml.")];
+    let expected = [
+        ("tables/a.yaml:5:", "\"note\"?"),
+        ("tables/b.yaml:3:", "\"public.items\"?"),
+        ("Not read", "term/c.yaml."),
+    ];
     assert_eq!(warnings.len(), expected.len(), "{plan}");
     for (warning, (start, end)) in warnings.iter().map(|warning| warning.as_str().unwrap()).zip(expected) {
         assert!(warning.starts_with(start) && warning.ends_with(end), "{warning}");

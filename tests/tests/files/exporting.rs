@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use serde_json::json;
 use tablekeep_domain::Engine;
 use tablekeep_tests::fixtures::{PAYROLL_VALUE, shop};
-use tablekeep_tests::workspace::{DB, Workspace};
+use tablekeep_tests::workspace::{DB, Workspace, column};
 
 use crate::{Folder, add, decide, definitions, redefine};
 
@@ -13,9 +13,20 @@ fn an_export_applied_to_an_empty_workspace_exports_the_same_bytes() {
         let database = shop(engine);
         let first = Workspace::analyzed(&database);
         decide(&first);
+        first.ok(&[
+            "verified",
+            "add",
+            DB,
+            "What is the total?",
+            "--sql",
+            "SELECT SUM(amt)\nFROM orders",
+            "--pin",
+        ]);
+        first.ok(&["verified", "add", DB, "Net revenue?", "--sql", "SELECT TERM('net revenue') FROM orders"]);
         let folder = Folder::exported(&first);
         let texts = folder.texts();
-        assert!(texts.values().all(|text| !text.contains("PRIVATE") && !text.contains(PAYROLL_VALUE)));
+        let (pinned_total, all) = ("743700", texts.values().cloned().collect::<String>());
+        assert!(["PRIVATE", PAYROLL_VALUE, pinned_total].iter().all(|secret| !all.contains(secret)));
         let workspaces = [Workspace::new(), Workspace::connected(&database), Workspace::analyzed(&database)];
         for workspace in &workspaces {
             assert_eq!(folder.apply(workspace, &[])["applied"], true);
@@ -27,6 +38,7 @@ fn an_export_applied_to_an_empty_workspace_exports_the_same_bytes() {
         assert_eq!(Folder::exported(late).texts(), texts);
         assert!(late.files_holding("parcel ").is_empty(), "the flag came before the analysis");
         assert!(late.ok(&["card", DB, "orders"]).contains("One row per order."));
+        assert_eq!(column(&late.json(&["verified", "list", DB]), "state"), ["verified"; 2]);
         assert_eq!(folder.apply(late, &[])["steps"], json!([]));
     }
 }

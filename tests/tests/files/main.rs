@@ -4,6 +4,8 @@ mod applying;
 mod edits_since;
 mod exporting;
 mod mistakes;
+mod questions;
+mod recipe;
 
 use std::collections::BTreeMap;
 use std::fs;

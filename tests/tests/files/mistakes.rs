@@ -45,7 +45,11 @@ fn each_mistake_is_reported_with_its_file_and_line_and_nothing_is_applied() {
     }
     assert_eq!(audit(&workspace), json!([]));
     let huge = Folder::of(&[("terms/a.yaml", &"#".repeat(9 << 20))]);
-    assert!(workspace.fails(&["apply", huge.path()]).contains("terms/a.yaml:1: The file is past the limit of 8 MB"));
+    assert!(
+        workspace
+            .fails(&["apply", huge.path()])
+            .contains("terms/a.yaml:1: The file is past the limit of 8 MB")
+    );
 }
 
 #[test]

@@ -566,7 +566,7 @@ columns: Array<ColumnChoice>, };
 
 export type ApplyRequest = { folder: string, dry_run: boolean, prune: boolean, overwrite: boolean, seen: string | null, };
 
-export type Exported = { written: Array<string>, removed: Array<string>, unchanged: number, };
+export type Exported = { written: Array<string>, removed: Array<string>, unchanged: number, private: number, };
 
 export type Plan = { steps: Array<PlanStep>, unchanged: number, warnings: Array<string>, applied: boolean, digest: string, };
 

@@ -93,7 +93,7 @@ impl Workspace {
                 continue;
             }
             let is_broken = question.marks.iter().any(|mark| mark.broken);
-            if is_broken || !runs_all && !is_due(&pin, markers.as_ref(), now) {
+            if is_broken || question.untried.is_some() || !runs_all && !is_due(&pin, markers.as_ref(), now) {
                 continue;
             }
             let request = SqlRequest { sql: &question.draft.sql, question: None, timeout: None };

@@ -51,5 +51,26 @@ pub(crate) fn is_private(
             return Ok(true);
         }
     }
+    Ok(question.basis.is_private || question.untried.is_some())
+}
+
+/// The same, where that is known and not only possible.
+pub(crate) fn is_known_private(
+    db: &Db<'_, Organization>,
+    connection: ConnectionId,
+    question: &VerifiedQuestion,
+) -> Result<bool> {
+    for used in question.basis.tables.iter().filter(|used| !used.compared.is_empty()) {
+        let privacy =
+            db.table_named(connection, &used.name)?.map(|table| privacy_of(db, &table)).transpose()?;
+        let (privacy, edits) = (privacy.unwrap_or_default(), db.edits_named(connection, &used.name)?);
+        if used
+            .compared
+            .iter()
+            .any(|name| privacy.get(name).copied().or(edits.column(name).personal) == Some(true))
+        {
+            return Ok(true);
+        }
+    }
     Ok(question.basis.is_private)
 }

@@ -48,6 +48,9 @@ pub struct VerifiedQuestion {
     pub approval: Option<Approval>,
     pub offered_by: Option<String>,
     pub basis: Basis,
+    /// Set from when it comes out of a file until its SQL has run. It has no basis meanwhile.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untried: Option<Untried>,
     /// Stored apart, and never published.
     #[serde(skip)]
     pub marks: Vec<QuestionMark>,
@@ -64,6 +67,13 @@ impl VerifiedQuestion {
 pub struct Approval {
     pub by: String,
     pub at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Untried {
+    /// It was run and failed. Otherwise it could not be run yet.
+    pub broken: bool,
+    pub reason: String,
 }
 
 /// What the SQL rested on when it was saved.

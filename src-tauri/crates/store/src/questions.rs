@@ -40,6 +40,14 @@ impl Db<'_, Organization> {
         self.rows(&format!("{SELECT} WHERE connection_id = ? AND marks NOTNULL"), [connection], read)
     }
 
+    pub fn untried_questions(&self, connection: ConnectionId) -> Result<Vec<VerifiedQuestion>> {
+        self.rows(
+            &format!("{SELECT} WHERE connection_id = ? AND question ->> 'untried' NOTNULL"),
+            [connection],
+            read,
+        )
+    }
+
     pub fn waiting_questions(&self, connection: ConnectionId) -> Result<Vec<VerifiedQuestion>> {
         self.rows(&format!("{SELECT} WHERE connection_id = ? AND waiting"), [connection], read)
     }

@@ -6,9 +6,10 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   const [folder, setFolder] = useLastFolder();
   const exporting = useAction("export_files", {
     inlineError: true,
-    onDone: ({ written, removed, unchanged }) => {
+    onDone: ({ written, removed, unchanged, private: left }) => {
+      const note = left > 0 ? ` Left out for quoting a personal value: ${counted(left, "question")}.` : "";
       toast(
-        `Exported: ${counted(written.length, "file")} written, ${removed.length} removed, ${unchanged} unchanged.`,
+        `Exported: ${counted(written.length, "file")} written, ${removed.length} removed, ${unchanged} unchanged.${note}`,
       );
       onClose();
     },

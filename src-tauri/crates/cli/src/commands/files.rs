@@ -37,6 +37,12 @@ pub(crate) struct Apply {
 impl Export {
     pub(super) async fn run(self, Context { session, out }: &Context) -> Result<Exit> {
         let done = session.administrator()?.export_files(&self.dir, self.replace)?;
+        if done.private > 0 {
+            out.warn(&format!(
+                "Left out for quoting a personal value: {}.",
+                counted(done.private, "question")
+            ));
+        }
         out.show(&done, || {
             let (written, removed) = (counted(done.written.len(), "file"), done.removed.len());
             format!(

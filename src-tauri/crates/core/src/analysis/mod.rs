@@ -151,6 +151,10 @@ impl Analysis {
         })?;
         drop(ticket);
         tracing::info!(connection = name, status = ?run.status, run.done, run.failed, "analyzed");
+        if run.status == RunStatus::Finished {
+            // What it has to say is each question's reason.
+            owner.administrator()?.try_questions(&name).await;
+        }
         let requested: std::collections::HashSet<TableId> = tables.into_iter().collect();
         let tables = owner.tables(&name)?.into_iter().filter(|table| requested.contains(&table.id)).collect();
         Ok(AnalysisOutcome { run, tables })

@@ -5,11 +5,12 @@ mod stored;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use tablekeep_domain::{JoinPath, Role, TableName};
+use tablekeep_domain::{Approval, JoinPath, QuestionDraft, Role, TableName};
 use tablekeep_glossary::{Entry, spelling_key};
+use tablekeep_store::question_key;
 
 pub(crate) use self::saving::Revision;
-pub(crate) use self::stored::stored_decisions;
+pub(crate) use self::stored::{private_keys, stored_decisions};
 
 /// Each is as small as what one person edits, so that edits to different ones never conflict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +18,7 @@ pub(crate) use self::stored::stored_decisions;
 pub(crate) enum Decision {
     Term(Entry),
     Role(Role),
+    Question { connection: String, draft: QuestionDraft, approval: Option<Approval> },
     Table { connection: String, table: TableName, about: About },
 }
 
@@ -55,6 +57,9 @@ impl Decision {
         match self {
             Self::Term(entry) => digest(&("term", spelling_key(&entry.term))),
             Self::Role(role) => digest(&("role", &role.name)),
+            Self::Question { connection, draft, .. } => {
+                digest(&("question", connection, question_key(&draft.question)))
+            }
             Self::Table { connection, about: About::Join { path, .. }, .. } => {
                 digest(&("join", connection, path.equalities()))
             }
@@ -70,10 +75,20 @@ impl Decision {
         digest(&self.fields())
     }
 
+    /// No part of its version, since a file may leave it out.
+    pub(crate) fn approval(&self) -> Option<&Approval> {
+        if let Self::Question { approval, .. } = self { approval.as_ref() } else { None }
+    }
+
+    /// Whether `other` has a later approval, or another of the same moment.
+    pub(crate) fn is_approved_anew_in(&self, other: &Self) -> bool {
+        other.approval().is_some_and(|new| self.approval().is_none_or(|own| new != own && new.at >= own.at))
+    }
+
     pub(crate) fn connection(&self) -> Option<&str> {
         match self {
             Self::Term(_) | Self::Role(_) => None,
-            Self::Table { connection, .. } => Some(connection),
+            Self::Question { connection, .. } | Self::Table { connection, .. } => Some(connection),
         }
     }
 
@@ -81,6 +96,7 @@ impl Decision {
         match self {
             Self::Term(_) => "term",
             Self::Role(_) => "role",
+            Self::Question { .. } => "question",
             Self::Table { about, .. } => match about {
                 About::Description(_) | About::Column(_, ColumnDecision::Description(_)) => "description",
                 About::Column(_, ColumnDecision::Personal(_)) => "personal flag",
@@ -95,6 +111,7 @@ impl Decision {
         match self {
             Self::Term(entry) => entry.term.clone(),
             Self::Role(role) => role.name.clone(),
+            Self::Question { connection, draft, .. } => format!("{connection}/{}", draft.question),
             Self::Table { connection, table, about } => match about {
                 About::Description(_) | About::Deprecation { .. } => format!("{connection}/{table}"),
                 About::Column(column, _) => format!("{connection}/{table}.{column}"),
@@ -119,6 +136,9 @@ impl Decision {
                 ("links", lines(links)),
                 ("owner", owner.clone().unwrap_or_default()),
             ],
+            Self::Question { draft: QuestionDraft { question, sql, pinned }, .. } => {
+                vec![("question", question.clone()), ("sql", sql.clone()), ("pinned", if_set(*pinned))]
+            }
             Self::Role(Role { name: _, allow, sample_rows, show_names }) => {
                 let show_names = show_names.map(|shown| shown.to_string()).unwrap_or_default();
                 vec![

@@ -1,4 +1,4 @@
-//! Saving decisions about a connection's tables by the rules of the operations that make them one at a time.
+//! Saving decisions about a connection by the rules of the operations that make them one at a time.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -27,7 +27,11 @@ impl<'a> Revision<'a> {
     }
 
     pub(crate) fn log(self, db: &Db<'_, Organization>, signature: &Signature) -> Result<()> {
-        let subject = format!("{} {}", self.decision.kind(), self.decision.subject());
+        let subject = match self.decision {
+            // Nothing leaves the log, and only the cards can tell whether it quotes a personal value.
+            Decision::Question { connection, .. } => format!("question of {connection}"),
+            other => format!("{} {}", other.kind(), other.subject()),
+        };
         db.append_plain_audit(signature, self.action, &subject)
     }
 }
@@ -43,7 +47,27 @@ impl Administrator {
         if let Some((_, error)) = self.revise_deprecations(db, &connection, &revisions, &signature)?.pop() {
             return Err(error.remedy("Correct that in the files that were applied, and apply them again."));
         }
+        self.revise_questions(db, &connection, &revisions, &signature)?;
         self.revise_tables(db, &connection, &revisions, &signature)
+    }
+
+    /// They are untried until `try_questions`.
+    pub(crate) fn revise_questions(
+        &self,
+        db: &Db<'_, Organization>,
+        connection: &Connection,
+        revisions: &[Revision<'_>],
+        signature: &Signature,
+    ) -> Result<()> {
+        revisions.iter().try_for_each(|revision| match revision.decision {
+            Decision::Question { draft, .. } if revision.after().is_none() => {
+                self.drop_question_worded(db, connection, draft, signature.via.as_deref())
+            }
+            Decision::Question { draft, approval, .. } => {
+                self.put_untried_question(db, connection, (draft, approval.as_ref()), signature)
+            }
+            _ => Ok(()),
+        })
     }
 
     /// Gives those that were refused, by their places in `revisions`.

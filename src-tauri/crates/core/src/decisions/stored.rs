@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use tablekeep_domain::{ColumnEdit, Edits, JoinDecision, Result};
+use tablekeep_domain::{ColumnEdit, Connection, Edits, JoinDecision, Result, VerifiedQuestion};
 use tablekeep_store::{Db, Organization};
 
 use super::{About, ColumnDecision, Decision};
+use crate::privacy::is_known_private;
 
 /// By their keys. Those that wait for their connection are among them.
 pub(crate) fn stored_decisions(db: &Db<'_, Organization>) -> Result<BTreeMap<String, Decision>> {
@@ -18,11 +19,34 @@ pub(crate) fn stored_decisions(db: &Db<'_, Organization>) -> Result<BTreeMap<Str
             let edits = db.edits_named(connection.id, &table)?;
             all.extend(parts_of(edits).into_iter().map(|about| of(table.clone(), about)));
         }
+        all.extend(
+            db.questions(connection.id)?.into_iter().filter_map(|question| approved(&connection, question)),
+        );
         for JoinDecision { path, declared } in db.join_decisions(connection.id)? {
             all.push(of(path.table.clone(), About::Join { path, declared }));
         }
     }
     Ok(all.into_iter().map(|decision| (decision.key(), decision)).collect())
+}
+
+/// Of the questions that quote a personal value, which no file may hold.
+pub(crate) fn private_keys(db: &Db<'_, Organization>) -> Result<Vec<String>> {
+    let mut keys = Vec::new();
+    for connection in db.connections()? {
+        for question in db.questions(connection.id)? {
+            if is_known_private(db, connection.id, &question)? {
+                keys.extend(approved(&connection, question).map(|decision| decision.key()));
+            }
+        }
+    }
+    Ok(keys)
+}
+
+fn approved(
+    connection: &Connection,
+    VerifiedQuestion { draft, approval, .. }: VerifiedQuestion,
+) -> Option<Decision> {
+    approval.is_some().then(|| Decision::Question { connection: connection.name.clone(), draft, approval })
 }
 
 fn parts_of(Edits { description, columns, deprecated, use_instead }: Edits) -> Vec<About> {

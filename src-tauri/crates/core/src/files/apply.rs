@@ -51,12 +51,21 @@ impl Administrator {
     pub async fn apply_files(&self, request: &ApplyRequest) -> Result<Plan> {
         check_manifest(&request.folder)?;
         let mut files = read_files(&request.folder)?;
+        let doubts = self.screen_filed_questions(&mut files)?;
         let unread = unread_files(&request.folder);
         let (mut plan, joined) = self.organization.write(|db| self.apply_in(db, &mut files, request))?;
         self.organization.finish_erasing()?;
         for (connection, tables) in joined {
             self.measure_declared(&connection, &tables.iter().collect::<Vec<_>>()).await;
         }
+        if plan.applied {
+            for connection in self.organization.read(|db| db.connections())? {
+                plan.warnings.extend(self.try_questions(&connection.name).await);
+            }
+        }
+        plan.warnings.extend(
+            doubts.into_iter().filter(|doubt| doubt.outlasts_run || !plan.applied).map(|doubt| doubt.text),
+        );
         if !unread.is_empty() {
             plan.warnings.push(format!(
                 "Not read, as not under terms, roles, tables or questions: {}.",
@@ -122,7 +131,7 @@ impl Administrator {
                     mistakes.note(step.origin(), saved)?;
                     step.revision.log(db, signature)?;
                 }
-                Decision::Table { .. } => {}
+                Decision::Table { .. } | Decision::Question { .. } => {}
             }
         }
         let entries: Vec<_> = terms.iter().map(|(_, entry)| *entry).collect();
@@ -160,6 +169,7 @@ impl Administrator {
                 continue;
             };
             let revisions: Vec<_> = steps.iter().map(|step| step.revision).collect();
+            self.revise_questions(db, &connection, &revisions, signature)?;
             self.revise_tables(db, &connection, &revisions, signature)?;
             let ends = revisions.iter().filter_map(|revision| match revision.after()? {
                 Decision::Table { about: About::Join { path, declared: true }, .. } => {
@@ -215,7 +225,10 @@ fn steps<'a>(
     let mut steps = Vec::new();
     for (key, decision) in filed.iter().chain(stored.iter().filter(|(key, _)| !filed.contains_key(*key))) {
         let (own, theirs) = (stored.get(key), filed.get(key));
-        if own.map(Decision::fields) == theirs.map(Decision::fields) {
+        if own
+            .zip(theirs)
+            .is_some_and(|(own, theirs)| own.fields() == theirs.fields() && !own.is_approved_anew_in(theirs))
+        {
             continue;
         }
         let mut shown =

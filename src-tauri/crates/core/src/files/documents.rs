@@ -1,10 +1,10 @@
-//! What a file holds: one term, one role, or all that was decided about one table.
+//! What a file holds: one term, one role, one question, or all that was decided about one table.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_saphyr::Spanned;
-use tablekeep_domain::{Allowance, Error, JoinPath, Result, Role, TableName};
+use tablekeep_domain::{Allowance, Approval, Error, JoinPath, QuestionDraft, Result, Role, TableName};
 use tablekeep_glossary::{Entry, Link};
 
 use super::yaml::{self, Mistake, line, placeless};
@@ -22,13 +22,14 @@ pub(super) enum Shelf {
     Terms,
     Roles,
     Tables,
+    Questions,
 }
 
 impl Shelf {
-    pub(super) const ALL: [Self; 3] = [Self::Terms, Self::Roles, Self::Tables];
+    pub(super) const ALL: [Self; 4] = [Self::Terms, Self::Roles, Self::Tables, Self::Questions];
 
     pub(super) fn folder(self) -> &'static str {
-        ["terms", "roles", "tables"][self as usize]
+        ["terms", "roles", "tables", "questions"][self as usize]
     }
 
     pub(super) fn read(self, text: &str) -> Result<Vec<OnLine>, Mistake> {
@@ -36,6 +37,7 @@ impl Shelf {
             Self::Terms => yaml::read::<TermFile>(text)?.decision().map(|one| vec![one]),
             Self::Roles => yaml::read::<RoleFile>(text)?.decision().map(|one| vec![one]),
             Self::Tables => yaml::read::<TableFile>(text)?.decisions(),
+            Self::Questions => yaml::read::<QuestionFile>(text)?.decision().map(|one| vec![one]),
         }
     }
 }
@@ -54,6 +56,7 @@ pub(super) fn title_of(decision: &Decision) -> (Shelf, String) {
         Decision::Term(entry) => (Shelf::Terms, entry.term.clone()),
         Decision::Role(role) => (Shelf::Roles, role.name.clone()),
         Decision::Table { table, .. } => (Shelf::Tables, table.to_string()),
+        Decision::Question { draft, .. } => (Shelf::Questions, draft.question.clone()),
     }
 }
 
@@ -64,6 +67,9 @@ pub(super) fn text_of(decisions: &[&Decision]) -> Result<String> {
         Some(Decision::Role(role)) => yaml::write(&RoleFile::of(role.clone())),
         Some(Decision::Table { connection, table, .. }) => {
             yaml::write(&TableFile::of(connection, table.clone(), decisions))
+        }
+        Some(Decision::Question { connection, draft, approval }) => {
+            yaml::write(&QuestionFile::of(connection, draft.clone(), approval.clone()))
         }
         None => Ok(String::new()),
     }
@@ -153,6 +159,63 @@ impl RoleFile {
             .map(|text| checked(text, |text| text.parse::<Allowance>()))
             .collect::<Result<_, _>>()?;
         Ok((line(&role), Decision::Role(Role { name: name("role", &role)?, allow, sample_rows, show_names })))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct QuestionFile {
+    connection: Text,
+    question: Text,
+    sql: Text,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pinned: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    approved_by: Option<Text>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    approved_at: Option<Text>,
+}
+
+impl QuestionFile {
+    fn of(
+        connection: &str,
+        QuestionDraft { question, sql, pinned }: QuestionDraft,
+        approval: Option<Approval>,
+    ) -> Self {
+        let (approved_by, approved_at) =
+            approval.map(|Approval { by, at }| (placeless(by), placeless(at.to_string()))).unzip();
+        let connection = placeless(connection.to_owned());
+        Self {
+            connection,
+            question: placeless(question),
+            sql: placeless(sql),
+            pinned,
+            approved_by,
+            approved_at,
+        }
+    }
+
+    /// It is on the line of its SQL, which is what is most often wrong.
+    fn decision(self) -> Result<OnLine, Mistake> {
+        let Self { connection, question, sql, pinned, approved_by, approved_at } = self;
+        let draft = checked(&question, |question| {
+            QuestionDraft { question: question.clone(), sql: sql.value.clone(), pinned }.tidied()
+        })?;
+        let time = |text: &String| {
+            text.parse::<jiff::Timestamp>().map_err(|_| {
+                Error::invalid("This is not a time.").remedy("Write it as in 2026-02-03T09:30:00Z.")
+            })
+        };
+        let approval = match (approved_by, approved_at) {
+            (Some(by), Some(at)) => Some(Approval { by: by.value, at: checked(&at, time)? }),
+            (None, None) => None,
+            (Some(half), None) | (None, Some(half)) => {
+                let error = Error::invalid("\"approved_by\" and \"approved_at\" go together.")
+                    .remedy("Give both, or neither.");
+                return Err(Mistake(line(&half), error));
+            }
+        };
+        Ok((line(&sql), Decision::Question { connection: name("connection", &connection)?, draft, approval }))
     }
 }
 

@@ -15,7 +15,7 @@ use super::file_names::{folded, wanted_path};
 use super::fitting::fit_names;
 use super::folder::{File, MANIFEST, check_manifest, manifest_text, read_files};
 use crate::Administrator;
-use crate::decisions::{Decision, stored_decisions};
+use crate::decisions::{Decision, private_keys, stored_decisions};
 
 /// Paths are from the folder.
 #[derive(Clone, Debug, Default, Serialize, TS)]
@@ -24,6 +24,8 @@ pub struct Exported {
     pub removed: Vec<String>,
     /// How many files said the same already.
     pub unchanged: usize,
+    /// How many questions were left out for quoting a personal value.
+    pub private: usize,
 }
 
 type Documents<'a> = BTreeMap<String, Vec<&'a Decision>>;
@@ -43,13 +45,17 @@ impl Administrator {
     pub fn export_files(&self, folder: &Path, replace: bool) -> Result<Exported> {
         create_folder(folder)?;
         let mut files = read_files(folder)?;
-        let (stored, agreements) = self.organization.read(|db| {
+        let (mut stored, agreements, private) = self.organization.read(|db| {
             fit_names(db, &mut files)?;
-            Ok((stored_decisions(db)?, Agreements::read(db, folder)?))
+            Ok((stored_decisions(db)?, Agreements::read(db, folder)?, private_keys(db)?))
         })?;
+        let private: HashMap<_, _> = private.iter().filter_map(|key| stored.remove_entry(key)).collect();
         let is_known = |decision: &Decision| {
-            agreements.knows(decision)
-                || stored.get(&decision.key()).is_some_and(|own| own.fields() == decision.fields())
+            let key = decision.key();
+            let own = stored.get(&key).or(private.get(&key));
+            (agreements.knows(decision) || own.is_some_and(|own| own.fields() == decision.fields()))
+                && !own
+                    .is_some_and(|own| own.fields() == decision.fields() && own.is_approved_anew_in(decision))
         };
         let mut documents = Documents::new();
         stored
@@ -69,7 +75,7 @@ impl Administrator {
         }
         let exported = changes.carry_out(folder)?;
         self.organization.write(|db| Agreements::read(db, folder)?.note_export(db, &stored))?;
-        Ok(exported)
+        Ok(Exported { private: private.len(), ..exported })
     }
 }
 
@@ -146,7 +152,7 @@ impl Changes {
             write_atomically(&path, &[text])?;
         }
         let written = self.writes.into_iter().map(|(path, _)| path).collect();
-        Ok(Exported { written, removed: self.removals, unchanged: self.unchanged })
+        Ok(Exported { written, removed: self.removals, unchanged: self.unchanged, private: 0 })
     }
 }
 

@@ -46,7 +46,7 @@ pub(super) fn fit_names(db: &Db<'_, Organization>, files: &mut [File]) -> Result
                         listed.fit(db, table, about, &mut misfits)?;
                     }
                 }
-                Decision::Role(_) => {}
+                Decision::Role(_) | Decision::Question { .. } => {}
             }
             misfits.retain(|misfit| said.insert(misfit.clone()));
             warnings.extend(misfits.iter().map(|misfit| format!("{}: {misfit}", Place(path, *line))));
@@ -105,7 +105,10 @@ impl Listed {
             let near = nearest(&name.table, self.tables.iter().map(|table| table.name.table.as_str()));
             let near = self.tables.iter().find(|table| Some(table.name.table.as_str()) == near);
             let near = near.map(|table| table.name.to_string());
-            misfits.push(format!("No table {name} is listed, so this has no effect yet.{}", hint(near.as_deref())));
+            misfits.push(format!(
+                "No table {name} is listed, so this has no effect yet.{}",
+                hint(near.as_deref())
+            ));
             return Ok(());
         };
         name.clone_from(&table.name);

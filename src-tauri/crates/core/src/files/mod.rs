@@ -8,6 +8,7 @@ mod file_names;
 mod fitting;
 mod folder;
 mod plan;
+mod screening;
 mod yaml;
 
 use std::path::PathBuf;

@@ -1,7 +1,7 @@
 //! What an apply would do, and why.
 
 use serde::Serialize;
-use tablekeep_domain::{Role, listed};
+use tablekeep_domain::{Approval, Role, listed};
 use ts_rs::TS;
 
 use super::agreement::Moved;
@@ -95,10 +95,8 @@ impl PlanStep {
         let may_happen = outcome.is_taken() || outcome == PlanOutcome::Conflict;
         let subject = decision.subject();
         let mut fields = differences(stored, filed);
-        let only_repeats_subject = |field: &PlanField| {
-            action != PlanAction::Update && field.after.as_ref().or(field.before.as_ref()) == Some(&subject)
-        };
-        fields.retain(|field| !only_repeats_subject(field));
+        // The subject says as much.
+        fields.retain(|field| action == PlanAction::Update || !matches!(field.name, "term" | "question"));
         Self {
             action,
             outcome,
@@ -112,7 +110,13 @@ impl PlanStep {
 }
 
 fn differences(before: Option<&Decision>, after: Option<&Decision>) -> Vec<PlanField> {
-    let [before, after] = [before, after].map(|side| side.map(Decision::fields).unwrap_or_default());
+    let shows_approval = after.and_then(Decision::approval).is_some();
+    let [before, after] = [before, after].map(|side| {
+        let mut fields = side.map(Decision::fields).unwrap_or_default();
+        let approval = side.and_then(Decision::approval).filter(|_| shows_approval);
+        fields.extend(approval.map(|Approval { by, at }| ("approved", format!("by {by} at {at}"))));
+        fields
+    });
     let text = |fields: &[(&str, String)], name| {
         fields.iter().find(|(own, _)| *own == name).map(|(_, text)| text.clone())
     };

@@ -38,15 +38,16 @@ pub(super) fn read<T: DeserializeOwned>(text: &str) -> Result<T, Mistake> {
     }
     // The parser's default budget bounds nesting, nodes and what aliases expand to.
     let options = serde_saphyr::options! { strict_booleans: true, no_schema: true, with_snippet: false };
-    serde_saphyr::from_str_with_options(text, options)
-        .map_err(|cause| {
-            let (at, error) = (cause.location().map_or(1, |at| at.line().max(1)), worded(&cause));
-            // It comes with text pasted from a page, and cannot be seen.
-            match text.lines().nth(at as usize - 1).is_some_and(|line| line.contains('\u{A0}')) {
-                true => Mistake(at, error.remedy("The line has a non-breaking space, which YAML takes for a letter.")),
-                false => Mistake(at, error),
+    serde_saphyr::from_str_with_options(text, options).map_err(|cause| {
+        let (at, error) = (cause.location().map_or(1, |at| at.line().max(1)), worded(&cause));
+        // It comes with text pasted from a page, and cannot be seen.
+        match text.lines().nth(at as usize - 1).is_some_and(|line| line.contains('\u{A0}')) {
+            true => {
+                Mistake(at, error.remedy("The line has a non-breaking space, which YAML takes for a letter."))
             }
-        })
+            false => Mistake(at, error),
+        }
+    })
 }
 
 /// The one that a slip of the fingers most likely made `typed` of.

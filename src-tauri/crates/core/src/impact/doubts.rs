@@ -36,6 +36,9 @@ impl<'a> Doubts<'a> {
         question: &VerifiedQuestion,
         record: impl Fn(&TableName) -> Option<&'t TableRecord>,
     ) -> Result<Option<Doubt>> {
+        if let Some(untried) = &question.untried {
+            return Ok(Some(Doubt { broken: untried.broken, reason: untried.reason.clone() }));
+        }
         let mut found: Vec<_> =
             question.marks.iter().map(|mark| (mark.broken, mark.reason.clone())).collect();
         for used in &question.basis.terms {

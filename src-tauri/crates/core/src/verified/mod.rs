@@ -6,6 +6,7 @@ mod import;
 mod offers;
 mod pinning;
 mod saving;
+mod untried;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

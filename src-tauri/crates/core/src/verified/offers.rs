@@ -49,6 +49,7 @@ impl Session {
             approval: None,
             offered_by,
             basis: grounds.basis,
+            untried: None,
             marks: Vec::new(),
         })
     }

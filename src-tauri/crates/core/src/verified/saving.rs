@@ -27,6 +27,8 @@ pub struct CheckedQuestion {
     pub result: SqlResult,
     basis: Basis,
     pin: Option<Pin>,
+    /// The one that a file gave it. Otherwise saving it is the approval.
+    pub(super) approval: Option<Approval>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -73,7 +75,14 @@ impl Administrator {
         let held_to = result.definitions.iter().map(|held| held.term.clone());
         basis.terms.extend(held_to.map(|name| TermUse { name, is_called: false, digest: String::new() }));
         basis.terms = self.organization.read(|db| terms_as_of(db, std::mem::take(&mut basis.terms)))?;
-        Ok(CheckedQuestion { connection: reach.connection.clone(), draft, result, basis, pin })
+        Ok(CheckedQuestion {
+            connection: reach.connection.clone(),
+            draft,
+            result,
+            basis,
+            pin,
+            approval: None,
+        })
     }
 
     pub async fn add_question(
@@ -157,9 +166,10 @@ impl Administrator {
         let mut new = VerifiedQuestion {
             id: old.map_or(0, |old| old.id),
             draft: draft.clone(),
-            approval: Some(Approval { by: signature.actor.clone(), at: signature.at }),
+            approval: Some(checked.approval.clone().unwrap_or_else(|| approval_by(&signature))),
             offered_by: old.and_then(|old| old.offered_by.clone()),
             basis: Basis { terms: terms_as_of(db, basis.terms.clone())?, ..basis.clone() },
+            untried: None,
             marks: Vec::new(),
         };
         new.id = db.put_question(connection.id, &new)?;
@@ -193,8 +203,12 @@ impl Administrator {
     }
 }
 
+pub(super) fn approval_by(signature: &Signature) -> Approval {
+    Approval { by: signature.actor.clone(), at: signature.at }
+}
+
 /// Nothing leaves the log, so it gets no personal value.
-fn record(
+pub(super) fn record(
     db: &Db<'_, Organization>,
     connection: &Connection,
     action: AuditAction,
@@ -239,7 +253,9 @@ fn next_pin(
     };
     let Some(old) = old.filter(is_same_query) else { return Ok(Some(new)) };
     let Some(mut pin) = db.pin(old.id)? else { return Ok(Some(new)) };
-    if old.draft == checked.draft && pin.moved.as_ref().is_some_and(|shown| shown.has_rows(&new.pinned.rows))
+    if checked.approval.is_none()
+        && old.draft == checked.draft
+        && pin.moved.as_ref().is_some_and(|shown| shown.has_rows(&new.pinned.rows))
     {
         return Ok(Some(new));
     }
