@@ -10,7 +10,8 @@ use crate::{Db, Organization};
 const SELECT: &str = "
     SELECT id, schema, name, kind, column_count, available, analyzed_at, card_version, changes, failure,
            structure, write_marker, values_read_at, values_not_checked, timeouts, timed_out_at,
-           (SELECT max(status = 'running') FROM run_tables WHERE table_id = id AND status IN ('waiting', 'running')),
+           iif(EXISTS (SELECT 1 FROM runs WHERE finished_at IS NULL),
+               (SELECT max(status = 'running') FROM run_tables WHERE table_id = id AND status IN ('waiting', 'running'))),
            partly_checked, signals,
            edits ->> 'deprecated' IS 1, edits -> 'use_instead'
     FROM tables LEFT JOIN edits USING (connection_id, schema, name)";
