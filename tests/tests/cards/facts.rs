@@ -246,7 +246,8 @@ fn json_keys_are_listed_unless_they_are_data(engine: Engine) {
 }
 
 fn dates_kept_as_text_have_their_exact_format(engine: Engine) {
-    let formats: [(fn(usize) -> String, &str); 11] = [
+    type Writer = fn(usize) -> String;
+    let formats: [(Writer, &str); 11] = [
         (|n| format!("{n:02}/03/2024"), "date as DD/MM/YYYY"),
         (|n| format!("3/{n}/2024 {}:05 PM", 1 + n % 12), "time as M/D/YYYY H:MM AM/PM"),
         (

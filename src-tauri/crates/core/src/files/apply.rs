@@ -18,6 +18,8 @@ use crate::decisions::{About, Decision, Revision, digest, stored_decisions};
 use crate::roles::delete_role;
 
 type Tx<'a> = Db<'a, Organization>;
+/// The tables between which joins were declared.
+type Joined = Vec<(Connection, Vec<TableRecord>)>;
 
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct ApplyRequest {
@@ -75,13 +77,7 @@ impl Administrator {
         Ok(plan)
     }
 
-    /// Also gives the tables between which joins were declared.
-    fn apply_in(
-        &self,
-        db: &Tx<'_>,
-        files: &mut [File],
-        request: &ApplyRequest,
-    ) -> Result<(Plan, Vec<(Connection, Vec<TableRecord>)>)> {
+    fn apply_in(&self, db: &Tx<'_>, files: &mut [File], request: &ApplyRequest) -> Result<(Plan, Joined)> {
         let warnings = fit_names(db, files)?;
         let (filed, places) = by_key(files)?;
         let (stored, agreements) = (stored_decisions(db)?, Agreements::read(db, &request.folder)?);

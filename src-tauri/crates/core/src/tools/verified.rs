@@ -79,9 +79,11 @@ struct Indexed {
     by_shape: HashMap<String, Vec<usize>>,
 }
 
-/// By connection, each with the version of the questions that it was built from.
+/// With the version of the questions that it was built from.
+type Versioned = (Option<i64>, Arc<Indexed>);
+
 #[derive(Default)]
-pub(crate) struct QuestionIndexes(Mutex<HashMap<ConnectionId, (Option<i64>, Arc<Indexed>)>>);
+pub(crate) struct QuestionIndexes(Mutex<HashMap<ConnectionId, Versioned>>);
 
 impl QuestionIndexes {
     fn of(&self, db: &Db<'_, Organization>, connection: ConnectionId) -> Result<Arc<Indexed>> {

@@ -32,6 +32,7 @@ pub(crate) enum Verified {
         /// The connection
         name: String,
         question: String,
+        /// The query that answers it
         #[arg(long, allow_hyphen_values = true)]
         sql: String,
         /// Keep its result, and say when it moves. For a closed period
@@ -49,6 +50,7 @@ pub(crate) enum Verified {
         /// Its new wording
         #[arg(long, group = "change", value_name = "TEXT")]
         question: Option<String>,
+        /// Its new query
         #[arg(long, group = "change", allow_hyphen_values = true)]
         sql: Option<String>,
         /// Keep its result, and say when it moves
