@@ -63,6 +63,20 @@ without_model: boolean, };
  */
 export type AppError = { code: ErrorCode, message: string, remedy: string | null, };
 
+export type ApplyRequest = { folder: string, dry_run: boolean, 
+/**
+ * Deletes what the files lack.
+ */
+prune: boolean, 
+/**
+ * The files win over every edit made in the workspace.
+ */
+overwrite: boolean, 
+/**
+ * The digest of the plan that a person saw. Any other plan is refused.
+ */
+seen: string | null, };
+
 export type AuditAction = "add" | "edit" | "delete" | "flag" | "declare" | "reject" | "withdraw" | "accept" | "deprecate" | "keep" | "approve";
 
 export type AuditRow = { id: number, at: string, actor: string, action: AuditAction, 
@@ -163,7 +177,7 @@ null_share: number | null,
  */
 shape: string | null, 
 /**
- * When set, `values` is empty.
+ * When set, `values` is empty, but for the keys of JSON.
  */
 withheld: Withheld | null, 
 /**
@@ -292,7 +306,7 @@ samples: Array<string | null>, codes: CodeSet | null, json?: JsonKeys, };
 
 export type ConnectionForm = { address: Address, options: ConnectionOptions, password: SecretInput, ssh_secret: SecretInput, };
 
-export type ConnectionOptions = { show_names: boolean, interval_seconds: number, 
+export type ConnectionOptions = { interval_seconds: number, 
 /**
  * Empty means every table.
  */
@@ -312,7 +326,11 @@ scan_budget: number,
 /**
  * Functions that a model's SQL may call besides the built-in harmless ones.
  */
-allowed_functions: Array<string>, };
+allowed_functions: Array<string>, 
+/**
+ * Whether an MCP host gets people's names, unless its role says otherwise.
+ */
+show_names: boolean, };
 
 export type ConnectionRow = { 
 /**
@@ -379,6 +397,12 @@ export type DefinitionKind = "term" | "question";
 
 export type Diagnosis = { subject: string, health: Health, message: string, remedy: string | null, };
 
+export type DifferingRows = { columns: Array<string>, 
+/**
+ * The first few.
+ */
+rows: (string | number | boolean | null)[][], count: number, };
+
 export type EditOutcome = { 
 /**
  * The flags ask for values that only another analysis can read.
@@ -417,6 +441,121 @@ export type Estimate = { tables: Array<TableName>,
  */
 model: string | null, tokens: Usage, };
 
+export type EvaluatedQuestion = { id: number, question: string, verdict: Grade, 
+/**
+ * Why it did not pass.
+ */
+reason: string | null, evidence: EvaluationEvidence | null, };
+
+export type Evaluation = { 
+/**
+ * The score in a sentence.
+ */
+summary: string, questions: Array<EvaluatedQuestion>, 
+/**
+ * With the last whole run of each model, its own first.
+ */
+comparisons: Array<RunComparison>, id: number, model: string, started_at: string, status: EvaluationStatus, 
+/**
+ * What stopped it.
+ */
+error: AppError | null, total: number, 
+/**
+ * How many have had their turn.
+ */
+done: number, passed: number, failed: number, not_judged: number, 
+/**
+ * The percentage of those judged that passed, rounded down to a tenth.
+ */
+score: number | null, 
+/**
+ * How many the model replied to.
+ */
+asked: number, input_tokens: number, output_tokens: number, };
+
+export type EvaluationEstimate = { 
+/**
+ * How many would be put to the model.
+ */
+questions: number, 
+/**
+ * How many more are broken or need review, and would not be judged.
+ */
+in_doubt: number, model: string, tokens: Usage, 
+/**
+ * Whether the tokens follow from an earlier run with this model.
+ */
+measured: boolean, };
+
+export type EvaluationEvidence = { approved_sql: string, 
+/**
+ * The query that the model's answer was drawn from, or its last if none ran.
+ */
+model_sql: string | null, 
+/**
+ * The start of what the model wrote.
+ */
+answer: string, 
+/**
+ * Approved rows that the model's result lacks.
+ */
+missing: DifferingRows, 
+/**
+ * Rows of the model's result that are not approved.
+ */
+unexpected: DifferingRows, };
+
+export type EvaluationReportRequest = { connection: string, 
+/**
+ * Unset means the latest.
+ */
+run: number | null, 
+/**
+ * Its ending chooses the format.
+ */
+to: string, replace: Replace, };
+
+export type EvaluationRequest = { connection: string, 
+/**
+ * Another model of the configured server, for this run only.
+ */
+model: string | null, };
+
+export type EvaluationRun = { id: number, model: string, started_at: string, status: EvaluationStatus, 
+/**
+ * What stopped it.
+ */
+error: AppError | null, total: number, 
+/**
+ * How many have had their turn.
+ */
+done: number, passed: number, failed: number, not_judged: number, 
+/**
+ * The percentage of those judged that passed, rounded down to a tenth.
+ */
+score: number | null, 
+/**
+ * How many the model replied to.
+ */
+asked: number, input_tokens: number, output_tokens: number, };
+
+export type EvaluationStatus = "running" | "cancelling" | "finished" | "cancelled" | "stopped";
+
+/**
+ * Paths are from the folder.
+ */
+export type Exported = { written: Array<string>, removed: Array<string>, 
+/**
+ * How many files said the same already.
+ */
+unchanged: number, 
+/**
+ * How many questions were left out for quoting a personal value.
+ */
+private: number, };
+
+export type FilterKind = "soft_delete" | "in_use" | "current_version";
+
 export type FindProgress = { 
 /**
  * Documents and cards.
@@ -442,26 +581,6 @@ export type Finding = { state: TableState, catalog?: string, schema: string | nu
 /**
  * Scripts rely on these names. docs/review.md explains each.
  */
-export type FilterKind = "soft_delete" | "in_use" | "current_version";
-
-export type JsonKey = { path: string, types: Array<string>, };
-
-export type JsonKeys = { keys: Array<JsonKey>, partial: boolean, };
-
-export type KeyEvidence = "declared" | "all_rows" | "sample";
-
-export type RowFacts = { key: RowKey | null, filters: Array<RowFilter>, snapshot: Snapshot | null, };
-
-export type RowFilter = { kind: FilterKind, column: string, values: Array<string>, null: boolean, excludes_rows: boolean, versions_of: Array<string>, related: Array<string>, };
-
-export type RowKey = { columns: Array<string>, evidence: KeyEvidence, };
-
-export type Snapshot = { date: string, of: Array<string>, balances: Array<string>, };
-
-export type StatedFacts = { row_key: RowKey | null, filters: Array<StatedFilter>, snapshot: Snapshot | null, view_sql: string | null, };
-
-export type StatedFilter = { kind: FilterKind, column: string, sql: string, versions_of: Array<string>, };
-
 export type FindingKind = "fan_out" | "duplicate_rows" | "wrong_join" | "join_matches_little" | "join_without_condition" | "left_join_undone" | "left_join_unused" | "not_equal_on_many_side" | "zeros_dropped" | "roles_mixed" | "deleted_rows_included" | "old_versions_included" | "snapshot_summed" | "no_such_value" | "loose_pattern" | "empty_result" | "contradiction" | "and_or_slip" | "not_in_over_nulls" | "nulls_dropped" | "no_such_json_key" | "compared_as_text" | "last_day_lost" | "integer_division" | "time_as_number" | "nulls_first" | "period_past_data" | "bare_column" | "shared_name" | "equal_amounts_merged" | "wrong_count" | "subquery_with_several_rows" | "outer_column_in_subquery" | "extreme_of_other_rows" | "tie_cut" | "definition_not_followed" | "definition_unclear" | "table_changed" | "signal" | "deprecated_table" | "server_warning" | "values_cut" | "values_masked" | "not_reviewed";
 
 export type FlagChange = { before: Flags, after: Flags, };
@@ -530,6 +649,8 @@ block: string, };
 
 export type GlossaryScope = "organization" | "personal";
 
+export type Grade = "passed" | "failed" | "not_judged";
+
 export type Health = "ok" | "note" | "problem";
 
 export type HistoryRow = { id: number, at: string, state: TableState, change_summary: string | null, changes: Array<Change>, 
@@ -563,20 +684,6 @@ encoding: string | null,
  * Fields that are not named here are recognised by their headers.
  */
 columns: Array<ColumnChoice>, };
-
-export type ApplyRequest = { folder: string, dry_run: boolean, prune: boolean, overwrite: boolean, seen: string | null, };
-
-export type Exported = { written: Array<string>, removed: Array<string>, unchanged: number, private: number, };
-
-export type Plan = { steps: Array<PlanStep>, unchanged: number, warnings: Array<string>, applied: boolean, digest: string, };
-
-export type PlanAction = "add" | "update" | "delete";
-
-export type PlanField = { name: string, before: string | null, after: string | null, };
-
-export type PlanOutcome = "conflict" | "overwrite" | "keep" | "apply" | "leave";
-
-export type PlanStep = { action: PlanAction, outcome: PlanOutcome, kind: string, subject: string, place: string | null, fields: Array<PlanField>, caution: string | null, };
 
 export type ImportOutcome = "approved" | "updated" | "candidate" | "unchanged" | "rejected" | "problem";
 
@@ -662,6 +769,23 @@ export type JoinPath = { table: TableName, columns: Array<string>, target: Table
 export type JoinRow = { table_id: number, target_id: number, origin: JoinOrigin, join: Join, };
 
 export type JoinSide = "table" | "target";
+
+export type JsonKey = { 
+/**
+ * As in `items[].sku`. `*` stands for keys that are data.
+ */
+path: string, types: Array<string>, };
+
+/**
+ * The fields that a JSON column's documents share.
+ */
+export type JsonKeys = { keys: Array<JsonKey>, 
+/**
+ * Some were too rare, too deep or too far into a document to be listed.
+ */
+partial: boolean, };
+
+export type KeyEvidence = "declared" | "all_rows" | "sample";
 
 export type LabelChange = { 
 /**
@@ -858,6 +982,51 @@ export type PinRow = { columns: Array<string>, rows: (string | number | boolean 
  */
 moved_to: (string | number | boolean | null)[][] | null, };
 
+export type Plan = { 
+/**
+ * Those that need a person's eye come first.
+ */
+steps: Array<PlanStep>, 
+/**
+ * How many decisions are the same on both sides.
+ */
+unchanged: number, warnings: Array<string>, 
+/**
+ * False after a dry run, and while any step is a conflict.
+ */
+applied: boolean, 
+/**
+ * Differs when the steps do.
+ */
+digest: string, };
+
+export type PlanAction = "add" | "update" | "delete";
+
+/**
+ * A field that differs. Each item of a list is a line.
+ */
+export type PlanField = { name: string, before: string | null, after: string | null, };
+
+export type PlanOutcome = "conflict" | "overwrite" | "keep" | "apply" | "leave";
+
+export type PlanStep = { 
+/**
+ * What would make the workspace agree with the files.
+ */
+action: PlanAction, outcome: PlanOutcome, 
+/**
+ * As in "term" or "personal flag".
+ */
+kind: string, subject: string, 
+/**
+ * As `file:line`.
+ */
+place: string | null, fields: Array<PlanField>, 
+/**
+ * How it lets more be seen than before.
+ */
+caution: string | null, };
+
 /**
  * One request, as it will be sent.
  */
@@ -997,11 +1166,15 @@ since: string | null, until: string | null, replace: Replace, };
 /**
  * A named set of tables. To a role, a table outside it does not exist.
  */
-export type Role = { show_names: boolean | null, name: string, allow: Array<Allowance>, 
+export type Role = { name: string, allow: Array<Allowance>, 
 /**
  * Whether a publication for this role carries sample rows.
  */
-sample_rows: boolean, };
+sample_rows: boolean, 
+/**
+ * Whether an MCP host gets people's names. Unset leaves that to each connection.
+ */
+show_names: boolean | null, };
 
 /**
  * A table that a role's patterns match.
@@ -1014,7 +1187,52 @@ usable: boolean, catalog?: string, schema: string | null, table: string, };
 
 export type RowCount = { count: number, estimated: boolean, };
 
+/**
+ * What analysis found in the rows, beyond what the catalog declares.
+ */
+export type RowFacts = { 
+/**
+ * Only where none is declared.
+ */
+key: RowKey | null, filters: Array<RowFilter>, snapshot: Snapshot | null, };
+
+/**
+ * A column that tells the rows that count from those that are only kept.
+ */
+export type RowFilter = { kind: FilterKind, column: string, 
+/**
+ * A row counts if it has one of these values, or else a null where `null` is set.
+ */
+values: Array<string>, null: boolean, 
+/**
+ * Rows that do not count were seen.
+ */
+excludes_rows: boolean, 
+/**
+ * The columns that name what a row is a version of.
+ */
+versions_of: Array<string>, 
+/**
+ * Other columns by which a query can choose such rows, as `deleted_at` beside `is_deleted`.
+ */
+related: Array<string>, };
+
+/**
+ * The columns of which no two rows have the same values.
+ */
+export type RowKey = { columns: Array<string>, evidence: KeyEvidence, };
+
 export type Run = { id: number, connection: string, status: RunStatus, model: string | null, requested_at: string, started_at: string | null, finished_at: string | null, total: number, done: number, failed: number, input_tokens: number, output_tokens: number, error: AppError | null, };
+
+export type RunComparison = { with: EvaluationRun, 
+/**
+ * How many questions both runs judged, by the same approved query.
+ */
+in_common: number, 
+/**
+ * The questions that pass now and failed then.
+ */
+better: Array<string>, worse: Array<string>, };
 
 export type RunDetail = { tables: Array<RunTable>, 
 /**
@@ -1103,6 +1321,19 @@ message: string, since: string, };
 
 export type SignalKind = "rows_lost" | "load_stopped" | "column_emptied" | "column_filled" | "rows_duplicated" | "scale_changed";
 
+/**
+ * The same things are listed again for each date.
+ */
+export type Snapshot = { date: string, 
+/**
+ * Empty where each date has one row.
+ */
+of: Array<string>, 
+/**
+ * These add up within one date only.
+ */
+balances: Array<string>, };
+
 export type SqlResult = { columns: Array<string>, rows: (string | number | boolean | null)[][], truncated: boolean, 
 /**
  * The message of each finding that is a warning.
@@ -1123,7 +1354,11 @@ personal: Array<boolean>,
 /**
  * Whether `rows` holds that mask.
  */
-masked: boolean, };
+masked: boolean, 
+/**
+ * How to get the names that are masked.
+ */
+names_hint?: string, };
 
 export type SshAuth = { "kind": "agent" } | { "kind": "key", file: string, } | { "kind": "password" };
 
@@ -1134,6 +1369,17 @@ export type SshTunnel = { host: string, port: number, user: string, auth: SshAut
 known_hosts: string | null, };
 
 export type StaleCard = { change_summary: string, catalog?: string, schema: string | null, table: string, };
+
+/**
+ * What a reader is told of a table's rows, under the columns' present names.
+ */
+export type StatedFacts = { row_key: RowKey | null, filters: Array<StatedFilter>, snapshot: Snapshot | null, view_sql: string | null, };
+
+export type StatedFilter = { kind: FilterKind, column: string, 
+/**
+ * The condition that keeps the rows that count.
+ */
+sql: string, versions_of: Array<string>, };
 
 export type Summary = { 
 /**
@@ -1260,7 +1506,7 @@ channel_binding: ChannelBinding | null, };
  */
 export type TlsMode = "disable" | "allow" | "prefer" | "require" | "verify-ca" | "verify-full";
 
-export type Turn = { stand_ins: { [key in string]: string }, names_lost: boolean, id: number, conversation: number, question: string, asked_at: string, status: TurnStatus, 
+export type Turn = { id: number, conversation: number, question: string, asked_at: string, status: TurnStatus, 
 /**
  * In Markdown.
  */
@@ -1284,7 +1530,15 @@ proposed: Array<string>,
 /**
  * Tables that got a note.
  */
-noted: Array<TableName>, tokens: Usage, };
+noted: Array<TableName>, tokens: Usage, 
+/**
+ * The name behind each stand-in in the queries' SQL. It is filled only for showing, and is never stored.
+ */
+stand_ins: { [key in string]: string }, 
+/**
+ * The answer had a name that is no longer held.
+ */
+names_lost: boolean, };
 
 export type TurnProgress = { answer: string, activity: string, };
 
@@ -1360,6 +1614,7 @@ export type Operations = {
   audit: { args: Record<string, never>; result: Array<AuditRow> };
   backup: { args: { file: string }; result: null };
   cancel_analysis: { args: { run?: number | null }; result: Run | null };
+  cancel_evaluation: { args: { connection: string }; result: boolean };
   cancel_find_terms: { args: Record<string, never>; result: null };
   candidate_count: { args: { scope: GlossaryScope }; result: number };
   candidates: { args: { scope: GlossaryScope }; result: Array<Candidate> };
@@ -1389,6 +1644,9 @@ export type Operations = {
   edit_term: { args: { scope: GlossaryScope; id: number; before: GlossaryEntry; entry: GlossaryEntry }; result: TermRow };
   engines: { args: Record<string, never>; result: Array<EngineForm> };
   estimate_analysis: { args: { request: AnalysisRequest }; result: Estimate };
+  estimate_evaluation: { args: { request: EvaluationRequest }; result: EvaluationEstimate };
+  evaluation: { args: { connection: string; run?: number | null }; result: Evaluation };
+  evaluations: { args: { connection: string }; result: Array<EvaluationRun> };
   export_files: { args: { folder: string; replace: boolean }; result: Exported };
   export_glossary: { args: { scope: GlossaryScope; path: string; replace: Replace }; result: number };
   export_result: { args: { result: SqlResult; path: string }; result: null };
@@ -1450,6 +1708,7 @@ export type Operations = {
   set_model: { args: { settings: ModelSettings; key: SecretInput }; result: ModelSettings };
   set_reader: { args: { id: number; login: string; granted: boolean }; result: null };
   start_analysis: { args: { request: AnalysisRequest }; result: number };
+  start_evaluation: { args: { request: EvaluationRequest }; result: number };
   start_turn: { args: { question: Question }; result: number };
   stop_turn: { args: { turn: number }; result: null };
   stored_model_key: { args: { settings: ModelSettings }; result: SecretPlace };
@@ -1473,6 +1732,7 @@ export type Operations = {
   waiting_questions: { args: Record<string, never>; result: Array<QuestionRow> };
   withdraw_join: { args: { connection: string; ends: [JoinEnd, JoinEnd] }; result: JoinPath };
   workspace_folder: { args: Record<string, never>; result: string };
+  write_evaluation_report: { args: { request: EvaluationReportRequest }; result: null };
   write_minutes: { args: { path: string; encoding?: string | null }; result: Minutes };
   write_report: { args: { request: ReportRequest }; result: number };
 };
