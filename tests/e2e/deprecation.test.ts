@@ -16,9 +16,10 @@ test("answer suggested deprecations, and deprecate a table by hand", async () =>
   await window.sees("public.orders_20240301 looks like a copy of public.orders.");
   await window.review("copies");
   await window.click("Deprecate");
-  await window.seesNo("public.orders_20240301 looks like");
+  await window.sees("Deprecated", "[role=dialog]");
   await window.click("Dismiss");
-  await window.sees("All are answered.");
+  await window.sees("Dismissed", "[role=dialog]");
+  await window.review("copies-answered");
   await window.click("Close");
   await window.sees("Use public.orders instead");
   await window.review("deprecated-list");

@@ -55,6 +55,7 @@ impl Setup<'_> {
                 .map(|table| CardRequest {
                     table,
                     edits: &self.edits,
+                    today: jiff::civil::date(2027, 1, 1),
                     previous: self.previous.map(|previous| previous.card(&table.name.table)),
                 })
                 .collect();

@@ -71,7 +71,7 @@ fn a_code_table_holds_every_key_up_to_ten_thousand() {
 #[test]
 fn an_administrator_overrides_the_code_flag() {
     on_every_engine(&orders(3, |_| "new".into()), |database| {
-        let edit = |code, personal| ColumnEdit { code: Some(code), personal, description: None };
+        let edit = |code, personal| ColumnEdit { code: Some(code), personal, ..ColumnEdit::default() };
         let columns =
             [("status", edit(false, None)), ("qty", edit(true, None)), ("gift_yn", edit(true, Some(true)))];
         let edits =

@@ -331,3 +331,51 @@ fn a_long_sqlite_view_is_read_to_its_end() {
     assert_holds(&text(&workspace, "long"), &["view redefined"]);
     assert_eq!(card(&workspace, "long")["view_sql"], Value::Null);
 }
+
+#[test]
+fn a_mark_that_means_something_else_gives_no_filter() {
+    let flag = |is: bool| if is { "'Y'" } else { "'N'" };
+    let time = |is: bool, day: &str| if is { format!("'{day}'") } else { "NULL".to_owned() };
+    let (_database, workspace) = analyzed(
+        Engine::Sqlite,
+        &[
+            "CREATE TABLE coupons (id int, use_yn char(1), use_dt date);
+             CREATE TABLE menus (id int, read_yn char(1), write_yn char(1), delete_yn char(1));
+             CREATE TABLE documents (id int, delete_at date); CREATE TABLE shipments (id int, del_flag char(1));
+             CREATE TABLE subscriptions (customer_id int, start_date date, end_date date);
+             CREATE TABLE messages (id int, read_yn char(1), delete_yn char(1));",
+            &insert("coupons", 40, |n| format!("{n}, {}, {}", flag(n < 9), time(n < 9, "2024-02-02"))),
+            &insert("menus", 40, |n| format!("{n}, 'Y', {}, {}", flag(n < 20), flag(n < 9))),
+            &insert("documents", 40, |n| format!("{n}, {}", time(n < 9, &format!("2091-01-0{n}")))),
+            &insert("shipments", 40, |n| format!("{n}, {}", flag(n > 9))),
+            &insert("subscriptions", 40, |n| {
+                format!("{}, {}, '{}-12-31'", n / 2, day(n), if n % 2 == 1 { 9999 } else { 2024 })
+            }),
+            &insert("messages", 40, |n| format!("{n}, {}, {}", flag(n < 20), flag(n < 9))),
+        ],
+    );
+    for table in ["coupons", "menus", "documents", "shipments", "subscriptions"] {
+        assert_eq!(card(&workspace, table)["filters"], json!([]), "{table}");
+    }
+    assert_eq!(card(&workspace, "messages")["filters"][0]["column"], "delete_yn");
+}
+
+#[test]
+fn surnames_and_logins_as_json_keys_are_not_kept() {
+    let meta = r#"{"channel": "web", "approvals": {"zorblat": true, "jkowalczyk": false}, "settings": {"dark": true}}"#;
+    let votes = r#"{"reactions": {"Nakagawa": 2}, "owner": {"김민준": 1}}"#;
+    let (_database, workspace) = analyzed(
+        Engine::Sqlite,
+        &[
+            "CREATE TABLE orders (id int PRIMARY KEY, meta json, votes json);",
+            &insert("orders", 40, |n| format!("{n}, '{meta}', '{votes}'")),
+        ],
+    );
+    assert_holds(
+        &text(&workspace, "orders"),
+        &["channel string", "approvals.* boolean", "settings.dark boolean"],
+    );
+    for name in ["zorblat", "jkowalczyk", "Nakagawa", "김민준"] {
+        assert!(workspace.files_holding(name).is_empty(), "{name}");
+    }
+}

@@ -165,3 +165,45 @@ fn a_join_on_a_personal_column_stores_none_of_its_values() {
     assert_eq!(joins(&workspace), ["tickets.customer_email > customers.email"]);
     assert!(workspace.files_holding("@example.com").is_empty());
 }
+
+#[test]
+fn a_natural_id_is_not_taken_for_a_surrogate_key() {
+    let tables = [
+        table("dim_product", "product_key int PRIMARY KEY, product_id int", 90, |n| {
+            format!("{n}, {}", n.div_ceil(3))
+        }),
+        table("categories", "id int PRIMARY KEY, category_id int", 9, |n| {
+            format!("{n}, {}", if n > 3 { "1" } else { "NULL" })
+        }),
+        table("sales", "product_id int, product_key int, category_id int", 60, |n| {
+            format!("{}, {n}, {}", n % 30 + 1, n % 9 + 1)
+        }),
+    ];
+    let found = joins(&Workspace::analyzed(&database(Engine::Sqlite, &tables)));
+    let from_sales: Vec<_> = found.iter().filter(|join| join.starts_with("sales.")).collect();
+    assert_eq!(
+        from_sales,
+        ["sales.category_id > categories.id", "sales.product_key > dim_product.product_key"]
+    );
+}
+
+#[test]
+fn a_join_waits_for_its_own_tenants_table_and_follows_renames_and_drops() {
+    let customers =
+        |schema| table(&format!("{schema}.customers"), "id int PRIMARY KEY", 20, |n| n.to_string());
+    let orders = table("acme.orders", "customer_id int", 40, |n| (n % 20 + 1).to_string());
+    let tables =
+        ["CREATE SCHEMA acme; CREATE SCHEMA birch;".into(), customers("acme"), customers("birch"), orders];
+    let database = database(Engine::Postgres, &tables);
+    let workspace = Workspace::connected(&database);
+    workspace.ok(&["analyze", DB, "acme.orders", "birch.customers"]);
+    assert_eq!(joins(&workspace), [""; 0]);
+    workspace.ok(&["analyze", DB, "acme.customers"]);
+    database.execute("ALTER TABLE acme.orders RENAME customer_id TO buyer");
+    workspace.ok(&["check", DB]);
+    crate::assert_card_has(&workspace, "acme.orders", "- buyer = acme.customers.id");
+    crate::assert_card_has(&workspace, "acme.customers", "- acme.orders.buyer = id");
+    database.execute("DROP TABLE acme.customers");
+    workspace.ok(&["check", DB]);
+    assert_eq!(joins(&workspace), [""; 0]);
+}

@@ -10,7 +10,14 @@ use crate::stores::{define, finding};
 
 on_each_engine!(rows_that_do_not_count_are_warned_of_where_they_change_the_result);
 
-const KINDS: [&str; 3] = ["deleted_rows_included", "old_versions_included", "snapshot_summed"];
+const KINDS: [&str; 6] = [
+    "deleted_rows_included",
+    "old_versions_included",
+    "snapshot_summed",
+    "nulls_dropped",
+    "shared_name",
+    "deprecated_table",
+];
 
 /// Sales 5 and 10 and shop 3 are deleted, item 1 has an old version, and two accounts have three days' balances.
 fn analyzed(engine: Engine) -> (TestDatabase, Workspace) {
@@ -25,6 +32,15 @@ fn analyzed(engine: Engine) -> (TestDatabase, Workspace) {
          CREATE TABLE sales (id int PRIMARY KEY, shop_id int, item_sk int, total int, deleted_at date,
              FOREIGN KEY (shop_id) REFERENCES shops (id), FOREIGN KEY (item_sk) REFERENCES items (sk));
          CREATE TABLE balances (account_id int, as_of date, balance int, deposits int, PRIMARY KEY (account_id, as_of));
+         CREATE TABLE sale_items (sale_id int, line_no int, qty int, PRIMARY KEY (sale_id, line_no));
+         CREATE TABLE customers (id int PRIMARY KEY, full_name varchar(30));
+         CREATE TABLE claims (id int PRIMARY KEY, customer_id int, cost int, is_deleted boolean);
+         CREATE VIEW all_sales AS SELECT id, total FROM sales;
+         CREATE VIEW live_sales AS SELECT id, total FROM sales WHERE deleted_at IS NULL;
+         CREATE VIEW top_sales AS SELECT total FROM live_sales WHERE total > 50;
+         INSERT INTO sale_items VALUES (1, 1, 1), (1, 2, 2), (5, 1, 4);
+         INSERT INTO customers VALUES (1, 'Mary Stone'), (2, 'Mary Stone'), (3, 'John Marsh');
+         INSERT INTO claims VALUES (1, 1, 1, false), (2, 2, 2, NULL), (3, 3, 4, true), (4, 3, 8, false);
          INSERT INTO shops VALUES (1, 'north', 'N'), (2, 'south', 'N'), (3, 'south', 'Y');
          INSERT INTO items VALUES (1, 1, 5, '2023-01-01', '2024-01-01'), (2, 1, 7, '2024-01-01', NULL), (3, 2, 9, '2023-01-01', NULL);
          INSERT INTO sales VALUES {};
@@ -83,4 +99,37 @@ fn rows_deleted_since_the_analysis_are_noticed_in_a_large_table() {
     assert_eq!(count(), "quiet");
     database.execute("UPDATE sales SET deleted_at = '2024-03-01 10:00:00' WHERE id = 7");
     assert!(count().contains("19,999 in place of 20,000"), "{}", count());
+}
+
+#[test]
+fn an_administrator_overrules_what_marks_the_rows() {
+    let (_database, workspace) = analyzed(Engine::Sqlite);
+    let asked = |workspace: &Workspace, sql| verdict(&workspace.json(&["tool", "sql", DB, sql]));
+    for (table, column, sql) in [
+        ("sales", "deleted_at", "SELECT sum(total) FROM sales"),
+        ("balances", "balance", "SELECT sum(balance) FROM balances"),
+    ] {
+        workspace.ok(&["edit", DB, table, column, "--marks-rows", "no"]);
+        workspace.ok(&["analyze", DB, table]);
+        assert_eq!(asked(&workspace, sql), "quiet");
+    }
+    let follower = workspace.follower_as("all", "*");
+    assert!(!follower.ok(&["tool", "card", DB, "sales"]).contains("Deleted rows"));
+    assert!(workspace.ok(&["audit"]).contains("marks-rows auto → no"));
+    workspace.ok(&["export", "files"]);
+    workspace.ok(&["edit", DB, "sales", "deleted_at", "--marks-rows", "auto"]);
+    assert!(asked(&workspace, "SELECT sum(total) FROM sales").starts_with("warning"));
+    workspace.ok(&["apply", "files", "--yes"]);
+    assert_eq!(asked(&workspace, "SELECT sum(total) FROM sales"), "quiet");
+}
+
+#[test]
+fn a_view_of_a_deprecated_table_is_warned_of_unless_it_replaces_it() {
+    let (_database, workspace) = analyzed(Engine::Sqlite);
+    let asked =
+        |view| verdict(&workspace.json(&["tool", "sql", DB, &format!("SELECT sum(total) FROM {view}")]));
+    workspace.ok(&["edit", DB, "sales", "--deprecated", "yes"]);
+    assert!(asked("top_sales").contains("top_sales reads sales, which is deprecated"));
+    workspace.ok(&["edit", DB, "sales", "--deprecated", "yes", "--use-instead", "live_sales"]);
+    assert_eq!([asked("live_sales"), asked("top_sales")], ["quiet", "quiet"]);
 }

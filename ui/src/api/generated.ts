@@ -288,7 +288,11 @@ export type ColumnChoice = { field: ImportField, header: string, };
 /**
  * An unset flag leaves the decision to analysis.
  */
-export type ColumnEdit = { description: string | null, personal: boolean | null, code: boolean | null, };
+export type ColumnEdit = { description: string | null, personal: boolean | null, code: boolean | null, 
+/**
+ * False where analysis wrongly took it to mark deleted rows, versions or a snapshot.
+ */
+marks_rows?: boolean, };
 
 export type ColumnValues = { 
 /**
@@ -585,7 +589,7 @@ export type FindingKind = "fan_out" | "duplicate_rows" | "wrong_join" | "join_ma
 
 export type FlagChange = { before: Flags, after: Flags, };
 
-export type Flags = { personal: boolean | null, code: boolean | null, };
+export type Flags = { personal: boolean | null, code: boolean | null, marks_rows?: boolean, };
 
 /**
  * Whether a query counts by a term's definition.

@@ -20,7 +20,7 @@ pub use catalog::CatalogFacts;
 pub use column::withheld_before_reading;
 pub use known_codes::{remember_codes, settle_codes};
 pub use links::{JoinToMeasure, LinkFacts, PossibleJoins};
-pub use names::{names_price, names_role, names_rows_of, names_total};
+pub use names::{names_lines_of, names_price, names_role, names_rows_of, names_total};
 pub use policy::{
     CodeScreen, LiteralScreen, MASK, Pairs, hides_values, is_in_doubt, is_personal_value, is_placeholder,
     looks_personal, mask_document_rows, mask_row, mask_text, screen_changes, screen_stored, screen_value,

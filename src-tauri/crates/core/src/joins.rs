@@ -3,7 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use tablekeep_cards::{JoinToMeasure, LinkFacts, PossibleJoins};
-use tablekeep_domain::{ConnectionId, ErrorCode, JoinPath, ListedTable, Result, TableId};
+use tablekeep_domain::{
+    ConnectionId, ErrorCode, Join, JoinPath, ListedTable, Result, TableId, TableName, TableRecord,
+};
 use tablekeep_sources::{MATCHED_WHOLE, MatchRequest, Source};
 use tablekeep_store::{Db, Organization};
 
@@ -31,9 +33,16 @@ pub(crate) fn relink(db: &Db<'_, Organization>, connection: ConnectionId) -> Res
         }
     }
     let joins = possible.settle(&fits, engine);
-    let ids: HashMap<_, _> = db.tables(connection)?.into_iter().map(|table| (table.name, table.id)).collect();
-    let between =
-        joins.iter().filter_map(|join| Some((*ids.get(&join.table)?, *ids.get(&join.target)?, join)));
+    let tables = db.tables(connection)?;
+    let named: HashMap<_, _> = tables.iter().map(|table| (&table.name, table)).collect();
+    // One tenant's orders are not another's customers', just because its own are not analyzed yet.
+    let passes_over_neighbour = |join: &Join| {
+        let neighbour = TableName { table: join.target.table.clone(), ..join.table.clone() };
+        let is_waiting = |table: &&TableRecord| table.available && !table.has_card();
+        !join.declared && neighbour != join.target && named.get(&neighbour).is_some_and(is_waiting)
+    };
+    let between = (joins.iter().filter(|join| !passes_over_neighbour(join)))
+        .filter_map(|join| Some((named.get(&join.table)?.id, named.get(&join.target)?.id, join)));
     db.replace_joins(connection, &between.collect::<Vec<_>>())
 }
 

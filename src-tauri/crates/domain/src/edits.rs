@@ -27,12 +27,19 @@ pub struct ColumnEdit {
     pub description: Option<String>,
     pub personal: Option<bool>,
     pub code: Option<bool>,
+    /// False where analysis wrongly took it to mark deleted rows, versions or a snapshot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub marks_rows: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Flags {
     pub personal: Option<bool>,
     pub code: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub marks_rows: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -51,7 +58,7 @@ impl FlagChange {
 
 impl ColumnEdit {
     pub fn flags(&self) -> Flags {
-        Flags { personal: self.personal, code: self.code }
+        Flags { personal: self.personal, code: self.code, marks_rows: self.marks_rows }
     }
 
     fn or(self, other: Self) -> Self {
@@ -59,13 +66,15 @@ impl ColumnEdit {
             description: self.description.or(other.description),
             personal: self.personal.or(other.personal),
             code: self.code.or(other.code),
+            marks_rows: self.marks_rows.or(other.marks_rows),
         }
     }
 }
 
 impl Edits {
     pub fn column(&self, name: &str) -> &ColumnEdit {
-        static UNEDITED: ColumnEdit = ColumnEdit { description: None, personal: None, code: None };
+        static UNEDITED: ColumnEdit =
+            ColumnEdit { description: None, personal: None, code: None, marks_rows: None };
         self.columns.get(name).unwrap_or(&UNEDITED)
     }
 

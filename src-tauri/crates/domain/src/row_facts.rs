@@ -106,8 +106,13 @@ impl RowFacts {
 
     /// Drops whatever rests on this column.
     pub fn forget(&mut self, column: &str) {
+        self.key.take_if(|key| key.columns.iter().any(|name| name == column));
+        self.disregard(column);
+    }
+
+    /// Drops what it was taken to say of which rows count.
+    pub fn disregard(&mut self, column: &str) {
         let has = |names: &[String]| names.iter().any(|name| name == column);
-        self.key.take_if(|key| has(&key.columns));
         self.snapshot.take_if(|snapshot| snapshot.date == column || has(&snapshot.of));
         self.snapshot.iter_mut().for_each(|snapshot| snapshot.balances.retain(|name| name != column));
         self.filters.retain(|filter| filter.column != column && !has(&filter.versions_of));

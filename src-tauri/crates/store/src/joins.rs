@@ -27,10 +27,12 @@ impl Db<'_, Organization> {
         self.rows(sql, [table], |row| Ok((row.get(0)?, row.json(1)?)))
     }
 
-    /// Each with the ids of its table and its target.
+    /// Those between available tables, each with the ids of its table and its target.
     pub fn connection_joins(&self, connection: ConnectionId) -> Result<Vec<(TableId, TableId, Join)>> {
         let sql = "SELECT table_id, target_id, details FROM tables JOIN joins ON table_id = id
-                   WHERE connection_id = ? ORDER BY schema, name, joins.rowid";
+                   WHERE connection_id = ? AND available
+                       AND (SELECT target.available FROM tables AS target WHERE target.id = target_id)
+                   ORDER BY schema, name, joins.rowid";
         self.rows(sql, [connection], |row| Ok((row.get(0)?, row.get(1)?, row.json(2)?)))
     }
 

@@ -24,6 +24,7 @@ const word = (flag: boolean | null) => (flag === null ? "Automatic" : flag ? "Ye
 const flagTexts = {
   Personal: (flags: Flags) => word(flags.personal),
   "Code column": (flags: Flags) => word(flags.code),
+  "Marks which rows count": (flags: Flags) => word(flags.marks_rows ?? null),
 };
 
 function differences<T>(texts: Record<string, (of: T) => string | null>, before: T | null, after: T | null) {

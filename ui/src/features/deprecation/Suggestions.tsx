@@ -4,9 +4,11 @@ import type { DatabaseProps } from "@/app/feature";
 import { Button, counted, Dialog, Notice, qualified, showDialog, tableKey } from "@/kit";
 
 export function Suggestions({ connection: { name } }: DatabaseProps) {
-  const count = useOperation("deprecation_suggestions", { connection: name }).data?.length ?? 0;
+  const copies = useOperation("deprecation_suggestions", { connection: name }).data ?? [];
+  const count = copies.length;
   if (count === 0) return null;
-  const show = () => showDialog((close) => <AllSuggestions connection={name} onClose={close} />);
+  const show = () =>
+    showDialog((close) => <AllSuggestions connection={name} listed={copies} onClose={close} />);
   return (
     <Notice
       icon={Archive}
@@ -18,7 +20,14 @@ export function Suggestions({ connection: { name } }: DatabaseProps) {
   );
 }
 
-function AllSuggestions({ connection, onClose }: { connection: string; onClose: () => void }) {
+interface AllProps {
+  connection: string;
+  /** An answered one keeps its place, so that no other slides under the pointer. */
+  listed: LikelyCopy[];
+  onClose: () => void;
+}
+
+function AllSuggestions({ connection, listed, onClose }: AllProps) {
   const copies = useOperation("deprecation_suggestions", { connection }).data ?? [];
   const all = useAction("answer_deprecations", { inlineError: true, onDone: onClose });
   const run = () => all.mutate({ connection, tables: copies.map(qualified), accept: true });
@@ -31,11 +40,9 @@ function AllSuggestions({ connection, onClose }: { connection: string; onClose: 
       submit={copies.length > 1 ? { label: "Deprecate all", busy: all.isPending, run } : undefined}
     >
       <p className="muted">
-        {copies.length > 0
-          ? "A deprecated table stays usable, but ranks last in search, and a query on it gets a warning."
-          : "All are answered."}
+        A deprecated table stays usable, but ranks last in search, and a query on it gets a warning.
       </p>
-      {copies.map((copy) => (
+      {listed.map((copy) => (
         <Suggestion key={tableKey(copy)} connection={connection} copy={copy} />
       ))}
     </Dialog>
@@ -44,6 +51,7 @@ function AllSuggestions({ connection, onClose }: { connection: string; onClose: 
 
 function Suggestion({ connection, copy }: { connection: string; copy: LikelyCopy }) {
   const answer = useAction("answer_deprecations");
+  const outcome = answer.isSuccess && (answer.variables.accept ? "Deprecated" : "Dismissed");
   const button = (label: string, accept: boolean) => (
     <Button
       busy={answer.isPending && answer.variables.accept === accept}
@@ -57,10 +65,14 @@ function Suggestion({ connection, copy }: { connection: string; copy: LikelyCopy
       icon={Archive}
       title={`${qualified(copy)} looks like a copy of ${qualified(copy.use_instead)}.`}
       actions={
-        <>
-          {button("Dismiss", false)}
-          {button("Deprecate", true)}
-        </>
+        outcome ? (
+          <Button disabled>{outcome}</Button>
+        ) : (
+          <>
+            {button("Dismiss", false)}
+            {button("Deprecate", true)}
+          </>
+        )
       }
     >
       {copy.reason}

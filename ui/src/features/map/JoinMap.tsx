@@ -72,8 +72,8 @@ function Explorer({ connection, all, joins }: { connection: string; all: TableRo
       <div className="fill">
         <Canvas graph={graph} focus={focus?.id} onFocus={setFocus} />
         <p className="map-legend muted small">
-          A dashed join is inferred. 1 and n mark its one and its many side. Scroll to zoom, and click a
-          table.
+          A dashed join is inferred. 1 and n mark its one and its many side. Tables with no join are in the
+          list only.
         </p>
       </div>
       <aside className="map-side" aria-label="Tables on the map">

@@ -28,7 +28,10 @@ export const ends: Record<Cardinality, [string, string]> = {
   many_to_many: ["n", "n"],
 };
 
-/** The chosen tables, those that they join to, and the terms that a change of any of them reaches. */
+/**
+ * The chosen tables, those that they join to, and the terms that a change of any of them reaches. Beside joined
+ * tables, those with no line are left out: they would drift outwards, and shrink the rest to dots.
+ */
 export function graphAround(
   isChosen: (table: TableRow) => boolean,
   tables: readonly TableRow[],
@@ -42,7 +45,10 @@ export function graphAround(
     .filter((join) => chosen.has(join.table_id) || chosen.has(join.target_id))
     .map((join) => ({ from: join.table_id, to: join.target_id, join }));
   const joined = new Set(edges.flatMap(({ from, to }) => [from, to]));
-  const shown = tables.filter((table) => chosen.has(table.id) || joined.has(table.id));
+  const standsAlone = (table: TableRow) => joined.size === 0 || table.affected_terms.length > 0;
+  const shown = tables.filter(
+    (table) => joined.has(table.id) || (chosen.has(table.id) && standsAlone(table)),
+  );
   const reached = shown.flatMap((table) =>
     table.affected_terms.map((term) => ({ from: table.id, to: term })),
   );

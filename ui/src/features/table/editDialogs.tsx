@@ -42,9 +42,10 @@ export function EditColumn({
 }: TableProps & { column: CardColumn; onClose: () => void }) {
   const stored = detail.edits.columns[column.name];
   const [edit, setEdit] = useState<ColumnEdit>({
+    personal: null,
+    code: null,
+    ...stored,
     description: stored?.description ?? column.meaning,
-    personal: stored?.personal ?? null,
-    code: stored?.code ?? null,
   });
   const save = useAction("edit_column", {
     inlineError: true,
@@ -64,6 +65,9 @@ export function EditColumn({
     });
   }
   const isPersonal = column.withheld === "personal";
+  const { filters = [], snapshot } = detail.view?.facts ?? {};
+  const marking = [...filters.map((filter) => filter.column), snapshot?.date, ...(snapshot?.balances ?? [])];
+  const { marks_rows: marksRows = null, ...otherEdits } = edit;
   return (
     <Dialog
       title={`Edit ${column.name}`}
@@ -94,6 +98,15 @@ export function EditColumn({
           onChange={(code) => setEdit({ ...edit, code })}
         />
       </FieldRow>
+      {(marking.includes(column.name) || stored?.marks_rows !== undefined) && (
+        <SelectField
+          label="Marks which rows count"
+          hint="Choose No if the card is wrong about its deleted rows, versions or snapshot."
+          choices={flagChoices.filter(([flag]) => flag !== true)}
+          value={marksRows}
+          onChange={(flag) => setEdit(flag === null ? otherEdits : { ...edit, marks_rows: flag })}
+        />
+      )}
       {edit.personal === true && !isPersonal && (
         <Notice tone="warning">Saving erases this column's stored values.</Notice>
       )}

@@ -3,7 +3,7 @@
 use tablekeep_domain::{Cardinality, Engine, Join, JoinFit, JoinSide, Unmatched};
 use tablekeep_sources::dialect;
 
-use super::facts::LinkFacts;
+use super::facts::{ColumnFacts, LinkFacts};
 
 /// The less its names say, the more of a column's values must be in the key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,13 @@ impl<'a> Candidate<'a> {
 
     pub fn leads_to_key(&self) -> bool {
         self.join.labels.is_some() || self.target.is_key(&self.join.target_columns)
+    }
+
+    /// A natural id fits a surrogate key's numbers just as well, and gives other rows.
+    pub fn passes_over_namesake(&self, column: &ColumnFacts) -> bool {
+        self.table.name != self.target.name
+            && !self.join.target_columns.iter().any(|key| key.eq_ignore_ascii_case(&column.name))
+            && self.target.has_own(column)
     }
 
     /// Where a code table lists every code that the scan saw, no statement is needed.
@@ -87,7 +94,7 @@ impl<'a> Candidate<'a> {
         // Counts under row-level security are one account's, and not the table's.
         let fit = fit.filter(|fit| fit.rows > 0 && !table.row_security && !target.row_security);
         let is_one = table.is_key(&join.columns)
-            || fit.is_some_and(|fit| !fit.repeats && !fit.sampled && fit.rows > 1);
+            || join.labels.is_none() && fit.is_some_and(|fit| !fit.repeats && !fit.sampled && fit.rows > 1);
         let to_one = fit.map(|fit| !fit.target_repeats).or(self.leads_to_key().then_some(true));
         let cardinality = to_one.map(|to_one| match (is_one, to_one) {
             (true, true) => Cardinality::OneToOne,

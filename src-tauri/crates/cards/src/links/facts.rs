@@ -68,6 +68,9 @@ pub(super) struct ColumnFacts {
     family: TypeFamily,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unique: bool,
+    /// Some rows have a null in it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_nulls: bool,
     /// Of an integer. A key's is kept only if it comes from every row.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub range: Option<(i64, i64)>,
@@ -143,6 +146,21 @@ impl LinkFacts {
         self.column_names().find(|name| name.eq_ignore_ascii_case(column))
     }
 
+    /// Whether it has its own column for what another table's names, as `dim_product` has a `product_id` beside its
+    /// key. One that some rows leave empty names their parent instead.
+    pub(super) fn has_own(&self, theirs: &ColumnFacts) -> bool {
+        self.namesake(&theirs.name).and_then(|name| self.column(name)).is_some_and(|own| {
+            let words = Words::of(&own.name);
+            let names_parent = own.has_nulls
+                || own.range.is_some_and(|(low, _)| low <= 0)
+                || self.foreign_keys.iter().any(|key| key.columns.contains(&own.name));
+            !names_parent
+                && own.may_hold(theirs)
+                && !words.stem().is_empty()
+                && Words::subject(&self.name).ends_with(words.stem())
+        })
+    }
+
     pub(super) fn has_rows(&self) -> bool {
         self.rows != Some(0)
     }
@@ -213,6 +231,7 @@ impl ColumnFacts {
             family: column.family,
             form: (class == Class::Text).then(|| form_of(column)).flatten(),
             unique,
+            has_nulls: column.null_share.is_some_and(|share| share > 0.0),
             range: range.and_then(|(low, high)| low.parse().ok().zip(high.parse().ok())),
             comment: column.comment.clone().filter(|_| codes.is_some()),
             codes,

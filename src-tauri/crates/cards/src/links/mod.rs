@@ -68,9 +68,12 @@ impl<'a> PossibleJoins<'a> {
                         candidate.join.labels = target.labels(key, group);
                         Some(candidate)
                     });
-                let guesses =
-                    || Some(guesser.as_ref()?.guesses(column, &words)).filter(|found| !found.is_empty());
-                groups.extend(found.map(|found| vec![found]).or_else(guesses));
+                let is_possible = |one: &Candidate| !one.passes_over_namesake(column);
+                let mut group = Vec::from_iter(found.filter(is_possible));
+                if let Some(guesser) = guesser.as_ref().filter(|_| group.is_empty()) {
+                    group.extend(guesser.guesses(column, &words).into_iter().filter(is_possible));
+                }
+                groups.extend((!group.is_empty()).then_some(group));
             }
             groups.extend(guesser.iter().flat_map(|_| compounds.guesses(table)));
         }

@@ -17,5 +17,5 @@ mod spellings;
 mod words;
 
 pub(crate) use hint::{NameHint, is_entity, is_kind, is_money, is_person};
-pub use purpose::{names_price, names_role, names_rows_of, names_total};
+pub use purpose::{names_lines_of, names_price, names_role, names_rows_of, names_total};
 pub(crate) use words::Words;

@@ -4,6 +4,13 @@ use tablekeep_domain::TableName;
 
 use super::Words;
 
+/// Whether one table holds the lines of the other's rows, as `order_items` does for `orders`.
+pub fn names_lines_of(lines: &TableName, whole: &TableName) -> bool {
+    let (lines, whole) = (Words::subject(lines), Words::subject(whole));
+    let rest = lines.strip_prefix(&whole[..]).unwrap_or_default();
+    !rest.is_empty() && rest.iter().all(|word| among!(word, "item line detail position 상세"))
+}
+
 /// An amount that belongs to its whole row, and so is added once for each.
 pub fn names_total(column: &str) -> bool {
     Words::of(column).any(|word| among!(word, "total subtotal amount balance budget"))

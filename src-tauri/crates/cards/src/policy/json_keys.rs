@@ -2,7 +2,7 @@
 
 use tablekeep_domain::{JsonKey, JsonKeys};
 
-use super::people::is_given_name;
+use super::people::{is_given_name, is_korean_name};
 use super::values::sensitive;
 use crate::names::{Words, among, is_person};
 use crate::values::{Node, Profile};
@@ -27,7 +27,7 @@ pub fn json_keys(column: &str, profile: &Profile, is_shared: &dyn Fn(&[usize]) -
         partial |= !root.add(row, document);
     }
     let mut walk = Walk { is_shared, found: JsonKeys { keys: Vec::new(), partial } };
-    walk.visit(String::new(), column, root);
+    walk.visit(String::new(), column, root, false);
     let mut found = walk.found;
     if found.keys.len() > MOST_PATHS {
         found.keys.sort_by_key(|key| key.path.matches('.').count());
@@ -38,25 +38,27 @@ pub fn json_keys(column: &str, profile: &Profile, is_shared: &dyn Fn(&[usize]) -
 }
 
 impl Walk<'_> {
-    fn visit(&mut self, path: String, name: &str, mut node: Node) {
+    fn visit(&mut self, path: String, name: &str, mut node: Node, holds_data: bool) {
         let (before, types) = (self.found.keys.len(), node.types());
         let inner = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
         node.fields.retain(|(_, field)| !field.rows.is_empty());
-        if is_map(name, &node) {
+        if holds_data && !node.fields.is_empty() || is_map(name, &node) {
+            // Their names are lost in the merge, and may be all that tells.
+            let are_maps = node.fields.iter().any(|(key, field)| names_field(key) && is_map(key, field));
             let mut any = Node::default();
             node.fields.into_iter().for_each(|(_, field)| any.merge(field));
-            self.visit(inner("*"), "", any);
+            self.visit(inner("*"), "", any, are_maps);
         } else {
             for (key, field) in node.fields {
                 if names_field(key) && (self.is_shared)(&field.rows) {
-                    self.visit(inner(key), key, field);
+                    self.visit(inner(key), key, field, false);
                 } else {
                     self.found.partial = true;
                 }
             }
         }
         if let Some(elements) = node.elements.filter(|elements| !elements.rows.is_empty()) {
-            self.visit(format!("{path}[]"), "", *elements);
+            self.visit(format!("{path}[]"), "", *elements, false);
         }
         // A path into it says that it is an object or an array.
         let is_scalar_too = types.iter().any(|kind| !among!(kind, "object array null"));
@@ -73,6 +75,7 @@ fn names_field(key: &str) -> bool {
         && key.chars().skip(1).all(|c| c.is_alphanumeric() || "_-".contains(c))
         && key.chars().filter(|c| c.is_numeric()).count() <= 2
         && sensitive(key).is_none()
+        && !is_korean_name(key)
         && !key.split(['_', '-']).next().is_some_and(|word| is_given_name(word) && !is_also_a_word(word))
 }
 
@@ -90,11 +93,27 @@ fn is_map(name: &str, node: &Node) -> bool {
     let stems = node.fields.iter().map(|(key, _)| key.trim_end_matches(|c: char| c.is_ascii_digit()));
     let is_numbered = node.fields.len() >= 3 && stems.clone().all(|stem| Some(stem) == stems.clone().next());
     let words = Words::of(name);
+    let is_plural = name.ends_with(['s', 'S']) && !name.to_lowercase().ends_with(words.head());
     let is_of_people = is_person(words.head()) || among!(words.head(), "friend follower like vote reaction");
-    let lists_people =
-        is_of_people && (name.ends_with(['s', 'S']) || words.any(|word| among!(word, "by per")));
+    let is_like_first =
+        |own: &Node| own.fields.iter().map(|(key, _)| key).eq(first.fields.iter().map(|(key, _)| key));
+    // `approvals` and `splits` have an entry for each of something, which may well be a person.
+    let lists_things = is_of_people && (is_plural || words.any(|word| among!(word, "by per")))
+        || is_plural
+            && !lists_fields(words.head())
+            && node.fields.iter().all(|(_, field)| is_like_first(field));
     node.has_more_fields
         || data * 2 > node.fields.len()
         || is_uniform
-            && (data > 0 && data * 4 >= node.fields.len() || is_scattered || is_numbered || lists_people)
+            && (data > 0 && data * 4 >= node.fields.len() || is_scattered || is_numbered || lists_things)
+}
+
+/// Whether several of these are a program's own fields.
+fn lists_fields(thing: &str) -> bool {
+    among!(
+        thing,
+        "setting option preference pref flag feature param parameter arg argument attribute attr property prop field \
+         detail extra spec dimension metric stat statistic count total amount price rate fee limit tag label header \
+         permission capability coordinate coord translation title url link id date timestamp value utm"
+    )
 }

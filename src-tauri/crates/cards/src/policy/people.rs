@@ -22,6 +22,11 @@ pub fn holds_names(profile: &Profile) -> bool {
     given >= 2 && given * 4 >= all || korean >= 3 && korean * 10 >= all * 7 && has_kim_or_park
 }
 
+/// Only by the family names that seldom begin an ordinary word.
+pub fn is_korean_name(value: &str) -> bool {
+    is_hangul(value, 3..=3) && value.starts_with(['김', '박'])
+}
+
 fn is_hangul(value: &str, syllables: std::ops::RangeInclusive<usize>) -> bool {
     value.chars().all(|c| ('가'..='힣').contains(&c)) && syllables.contains(&value.chars().count())
 }

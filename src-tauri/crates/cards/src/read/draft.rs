@@ -119,9 +119,15 @@ impl<'a> Draft<'a> {
             row_facts: RowFacts::default(),
             view_sql: None,
         };
-        let (facts, keys) =
-            Rows { card: &card, subject: &subject, words: &words, profiles: &profiles, whole: sample.whole }
-                .facts();
+        let (facts, keys) = Rows {
+            card: &card,
+            subject: &subject,
+            words: &words,
+            profiles: &profiles,
+            whole: sample.whole,
+            today: request.today,
+        }
+        .facts();
         let judged = Table::named(subject, words, &card, request.edits);
         let seen = survey(&judged, &card, &profiles);
         Ok(Self { table, card, whole: sample.whole, sets, edits: request.edits, judged, seen, facts, keys })

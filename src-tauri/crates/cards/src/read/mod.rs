@@ -16,6 +16,7 @@ pub struct CardRequest<'a> {
     pub table: &'a ListedTable,
     pub edits: &'a Edits,
     pub previous: Option<&'a Card>,
+    pub today: jiff::civil::Date,
 }
 
 /// A card for each request, in order. The tables must be among those that `catalog` was loaded for.

@@ -1,5 +1,6 @@
 //! Columns that mark rows as deleted, out of use or superseded. The name suggests one, and the values must agree.
 
+use jiff::civil::Date;
 use tablekeep_domain::{Card, FilterKind, RowFilter, TypeFamily, Withheld};
 
 use super::Rows;
@@ -75,7 +76,11 @@ impl Rows<'_> {
         let marked = |wanted: &[Mark]| -> Vec<usize> {
             marks.iter().filter(|(_, mark)| wanted.contains(mark)).map(|(at, _)| *at).collect()
         };
-        let first_flag = |marks: &[Mark], kind| marked(marks).into_iter().find_map(|at| self.flag(at, kind));
+        let first_flag = |wanted: &[Mark], kind| {
+            let flags =
+                marks.iter().filter(|(at, mark)| wanted.contains(mark) && !self.means_otherwise(*at, *mark));
+            flags.into_iter().find_map(|(at, _)| self.flag(*at, kind))
+        };
         let among_others = |filter: RowFilter, marks: &[Mark]| {
             let related =
                 self.names(&marked(marks)).into_iter().filter(|name| *name != filter.column).collect();
@@ -111,6 +116,44 @@ impl Rows<'_> {
             (*mark != Mark::InUse || !words.is("use")).then_some(*mark)
         };
         known(true).or_else(|| words.any(|word| self.subject.has(word)).then(|| known(false))?)
+    }
+
+    /// Whether the table shows that a flag of such a name is about something else than its rows' standing.
+    fn means_otherwise(&self, at: usize, mark: Mark) -> bool {
+        let others = || self.all().filter(|other| *other != at);
+        match mark {
+            // A coupon that was used has been redeemed.
+            Mark::InUse => {
+                let is_use = |other: usize| {
+                    self.words[other].first().is_some_and(|word| among!(word, "use used 사용"))
+                };
+                let is_period = |other: usize| self.words[other].len() > 2;
+                others().any(|other| self.holds_times(other) && is_use(other) && !is_period(other))
+            }
+            Mark::Deleted | Mark::PerhapsDeleted => {
+                let is_right = |other: &usize| {
+                    let is_action = |word: &str| {
+                        among!(word, "read write create insert update edit modify select view save execute")
+                    };
+                    let values = &self.profiles[*other].distinct;
+                    self.words[*other].any(is_action)
+                        && !values.is_empty()
+                        && values.iter().all(|(value, _)| truth(value).is_some())
+                };
+                let lists_rights = self.subject.any(|word| {
+                    among!(word, "auth author authority permission privilege grant acl right 권한")
+                });
+                let set = self.profiles[at].distinct.iter().filter(|(value, _)| truth(value) == Some(true));
+                let is_usual = set.map(|(_, rows)| *rows as usize).sum::<usize>() * 2 > self.len();
+                others().filter(is_right).count() > usize::from(!lists_rights)
+                    || mark == Mark::PerhapsDeleted && is_usual && self.is_of_deliveries()
+            }
+            _ => false,
+        }
+    }
+
+    fn is_of_deliveries(&self) -> bool {
+        self.subject.any(|word| among!(word, "order delivery shipment"))
     }
 
     /// The filter that keeps these of a column's values, and its nulls or not.
@@ -158,18 +201,23 @@ impl Rows<'_> {
         let deleted: usize = times().map(|(_, rows)| *rows as usize).sum();
         let is_likely = match mark {
             Mark::Deleted => deleted < self.len(),
-            Mark::PerhapsDeleted => {
-                deleted * 4 <= self.len() && !self.subject.any(|word| among!(word, "order delivery shipment"))
-            }
+            Mark::PerhapsDeleted => deleted * 4 <= self.len() && !self.is_of_deliveries(),
             _ => false,
         };
-        let filter =
-            (is_time && is_likely).then(|| self.keeping(at, FilterKind::SoftDelete, is_no_time, true));
+        let is_ahead = |value: &str| {
+            value.get(..10).and_then(|day| day.parse().ok()).is_some_and(|day: Date| self.today < day)
+        };
+        let is_scheduled = times().filter(|(value, _)| is_ahead(value)).count() * 2 > times().count().max(1);
+        let filter = (is_time && is_likely && !is_scheduled)
+            .then(|| self.keeping(at, FilterKind::SoftDelete, is_no_time, true));
         filter.filter(|filter| filter.values.len() <= 2)
     }
 
     fn open_end(&self, at: usize, mark: Mark) -> Option<RowFilter> {
-        let is_end = matches!(mark, Mark::ValidTo | Mark::End) && self.holds_times(at);
+        // Each of a subscription's periods was paid for.
+        let lists_periods =
+            among!(self.subject.head(), "subscription contract membership lease rental period term");
+        let is_end = (mark == Mark::ValidTo || mark == Mark::End && !lists_periods) && self.holds_times(at);
         let filter = is_end.then(|| self.keeping(at, FilterKind::CurrentVersion, is_endless, true))?;
         let is_open = !filter.values.is_empty() || filter.null && mark == Mark::ValidTo;
         (is_open && filter.values.len() <= 2).then_some(filter)

@@ -7,6 +7,7 @@ mod snapshots;
 use std::collections::HashSet;
 
 use foldhash::fast::RandomState;
+use jiff::civil::Date;
 use tablekeep_domain::{Card, CardColumn, RowFacts, TypeFamily};
 
 pub(crate) use self::filters::settle_filters;
@@ -22,6 +23,7 @@ pub struct Rows<'a> {
     pub profiles: &'a [Profile<'a>],
     /// The sample is every row.
     pub whole: bool,
+    pub today: Date,
 }
 
 impl Rows<'_> {

@@ -32,6 +32,10 @@ pub fn stated_facts(engine: Engine, card: &Card, changes: &[Change]) -> StatedFa
     });
     let facts = card.row_facts.clone().renamed(changes);
     let filters = card.row_facts.filters.iter().zip(facts.filters).filter_map(|(stored, filter)| {
+        // A view that shows none has most likely left them out.
+        if card.kind.is_view() && !filter.excludes_rows {
+            return None;
+        }
         let sql =
             filter_sql(&filter, &identifier(engine, &filter.column), card.column(&stored.column)?.family);
         Some(StatedFilter { kind: filter.kind, column: filter.column, sql, versions_of: filter.versions_of })
@@ -69,10 +73,12 @@ pub fn facts(view: &CardView) -> Vec<String> {
         let date = identifier(view.engine, &snapshot.date);
         let of = if snapshot.of.is_empty() { String::new() } else { format!(" of ({})", list(&snapshot.of)) };
         let caution = match &snapshot.balances[..] {
-            [] => "The same things come again on other dates".to_owned(),
-            balances => format!("Never sum {} across dates", list(balances)),
+            [] => format!("The same things come again on other dates, so count them within one {date}."),
+            balances => {
+                format!("Never sum {} across dates: pick one {date}, or group by it.", list(balances))
+            }
         };
-        format!("Snapshot{of} for each {date}. {caution}: pick one {date}, or group by it.")
+        format!("Snapshot{of} for each {date}. {caution}")
     });
     let sql = view_sql.iter().map(|sql| format!("Defined as: {}", one_line(sql)));
     key.chain(filters).chain(snapshot).chain(sql).collect()

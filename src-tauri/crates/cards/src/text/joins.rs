@@ -13,7 +13,8 @@ pub fn joins(view: &CardView) -> Vec<String> {
     };
     let outgoing = view.joins.iter().map(|join| {
         let unmatched = join.unmatched.map(|unmatched| format!(", {unmatched}"));
-        let hint = join.labels.as_ref().map(|labels| {
+        let has_codes = |name: &String| view.card.column(name).is_none_or(|own| own.values.codes.is_some());
+        let hint = join.labels.as_ref().filter(|_| join.columns.iter().any(has_codes)).map(|labels| {
             let label = identifier(view.engine, &labels.column);
             format!("; labels above are a hint, so join to read current ones from {label}")
         });

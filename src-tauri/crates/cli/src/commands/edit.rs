@@ -20,6 +20,9 @@ pub(crate) struct Edit {
     /// Whether the column is a code column, whose values checks watch
     #[arg(long, group = "change", requires = "column")]
     code: Option<Flag>,
+    /// No, where the card wrongly says that the column marks deleted rows, versions or a snapshot
+    #[arg(long, group = "change", requires = "column")]
+    marks_rows: Option<Veto>,
     /// Whether the table is deprecated: it ranks last in search, and a query on it gets a warning
     #[arg(long, group = "change", conflicts_with = "column")]
     deprecated: Option<YesNo>,
@@ -53,6 +56,12 @@ impl Flag {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Veto {
+    No,
+    Auto,
+}
+
 impl Edit {
     pub(super) async fn run(self, Context { session, out }: &Context) -> Result<Exit> {
         let table = TableRef::Typed(self.table);
@@ -71,6 +80,8 @@ impl Edit {
             edit.description = self.description.or(edit.description.take());
             edit.personal = self.personal.map_or(edit.personal, Flag::stored);
             edit.code = self.code.map_or(edit.code, Flag::stored);
+            edit.marks_rows =
+                self.marks_rows.map_or(edit.marks_rows, |veto| (veto == Veto::No).then_some(false));
         });
         let outcome = editing.await?;
         let next =

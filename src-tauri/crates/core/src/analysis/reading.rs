@@ -135,6 +135,7 @@ impl CardReader {
                 table: &subject.live,
                 edits: &subject.edits,
                 previous: subject.previous.as_ref().filter(|_| !fresh),
+                today: jiff::tz::Offset::UTC.to_datetime(self.now).date(),
             })
             .collect();
         let (cards, samples) = read_cards_and_samples(source, &self.catalog, &requests).await;

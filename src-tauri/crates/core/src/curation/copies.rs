@@ -69,13 +69,21 @@ pub(super) fn likely_copies(
             // Some engines mark a write for the whole file, and then every table seems written to at the same moment.
             let marked = written_at(copy).filter(|at| Some(*at) != written_at(&live));
             let Some(quiet_since) = copy.quiet_since(marked, now) else { continue };
-            if db.edits(copy.table.id)?.deprecated.is_some() {
+            // A library's `book_copy` refers to `book` by a column of its own.
+            let refers_to_it = db.joins_from(copy.table.id)?.iter().any(|(target, join)| {
+                *target == live.table.id && join.columns.iter().any(|name| live.card.column(name).is_none())
+            });
+            if refers_to_it || db.edits(copy.table.id)?.deprecated.is_some() {
                 continue;
             }
             let reason = match copy.newest().zip(live.newest()).filter(|(own, theirs)| own < theirs) {
                 Some((own, theirs)) => {
                     format!("Its rows end on {own}, and the original's go on to {theirs}.")
                 }
+                None if now.duration_since(quiet_since) < QUIET => format!(
+                    "Checks have seen no write to it, but have watched it only since {}.",
+                    quiet_since.strftime("%Y-%m-%d")
+                ),
                 None => format!("No write to it has been seen since {}.", quiet_since.strftime("%Y-%m-%d")),
             };
             found.push(LikelyCopy {

@@ -44,6 +44,7 @@ pub(crate) enum ColumnDecision {
     Description(String),
     Personal(bool),
     Code(bool),
+    MarksRows(bool),
 }
 
 /// 128 bits of SHA-256 over the value's JSON.
@@ -101,6 +102,7 @@ impl Decision {
                 About::Description(_) | About::Column(_, ColumnDecision::Description(_)) => "description",
                 About::Column(_, ColumnDecision::Personal(_)) => "personal flag",
                 About::Column(_, ColumnDecision::Code(_)) => "code flag",
+                About::Column(_, ColumnDecision::MarksRows(_)) => "row flag",
                 About::Deprecation { .. } => "deprecation",
                 About::Join { .. } => "join",
             },
@@ -153,6 +155,7 @@ impl Decision {
                 }
                 About::Column(_, ColumnDecision::Personal(is)) => vec![("personal", is.to_string())],
                 About::Column(_, ColumnDecision::Code(is)) => vec![("code", is.to_string())],
+                About::Column(_, ColumnDecision::MarksRows(is)) => vec![("marks_rows", is.to_string())],
                 About::Deprecation { deprecated, use_instead } => {
                     vec![
                         ("deprecated", deprecated.to_string()),

@@ -136,6 +136,9 @@ impl Administrator {
                 About::Column(column, ColumnDecision::Code(is)) => {
                     edits.change_column(column, |edit| edit.code = stays.then_some(*is));
                 }
+                About::Column(column, ColumnDecision::MarksRows(is)) => {
+                    edits.change_column(column, |edit| edit.marks_rows = stays.then_some(*is));
+                }
                 About::Deprecation { .. } => {}
                 About::Join { path, declared } => {
                     let path = match stays && *declared {

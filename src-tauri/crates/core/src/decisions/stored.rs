@@ -54,11 +54,12 @@ fn parts_of(Edits { description, columns, deprecated, use_instead }: Edits) -> V
     let trimmed = |text: Option<String>| Some(text?.trim().to_owned()).filter(|text| !text.is_empty());
     let mut parts = Vec::from_iter(trimmed(description).map(About::Description));
     parts.extend(deprecated.map(|deprecated| About::Deprecation { deprecated, use_instead }));
-    for (name, ColumnEdit { description, personal, code }) in columns {
+    for (name, ColumnEdit { description, personal, code, marks_rows }) in columns {
         let own = [
             trimmed(description).map(ColumnDecision::Description),
             personal.map(ColumnDecision::Personal),
             code.map(ColumnDecision::Code),
+            marks_rows.map(ColumnDecision::MarksRows),
         ];
         parts.extend(own.into_iter().flatten().map(|decision| About::Column(name.clone(), decision)));
     }

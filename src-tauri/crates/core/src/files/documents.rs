@@ -262,6 +262,8 @@ struct ColumnPart {
     personal: Option<Spanned<bool>>,
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "given")]
     code: Option<Spanned<bool>>,
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "given")]
+    marks_rows: Option<Spanned<bool>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -324,6 +326,7 @@ impl TableFile {
                         ColumnDecision::Description(text) => column.description = Some(placeless(text)),
                         ColumnDecision::Personal(is) => column.personal = Some(placeless(is)),
                         ColumnDecision::Code(is) => column.code = Some(placeless(is)),
+                        ColumnDecision::MarksRows(is) => column.marks_rows = Some(placeless(is)),
                     }
                 }
                 About::Join { path, declared } => {
@@ -358,11 +361,12 @@ impl TableFile {
         parts.extend(
             self.deprecated.map(|is| (line(&is), About::Deprecation { deprecated: is.value, use_instead })),
         );
-        for (name, ColumnPart { description, personal, code }) in self.columns {
+        for (name, ColumnPart { description, personal, code, marks_rows }) in self.columns {
             let own = [
                 described(description)?.map(|(at, text)| (at, ColumnDecision::Description(text))),
                 personal.map(|is| (line(&is), ColumnDecision::Personal(is.value))),
                 code.map(|is| (line(&is), ColumnDecision::Code(is.value))),
+                marks_rows.map(|is| (line(&is), ColumnDecision::MarksRows(is.value))),
             ];
             parts.extend(own.into_iter().flatten().map(|(at, own)| (at, About::Column(name.clone(), own))));
         }

@@ -111,6 +111,9 @@ impl Reach {
         let Some(card) = readable_card(db, table)? else { return Ok(None) };
         let (edits, notes, joins) = (db.edits(table.id)?, db.notes(table.id)?, db.joins_from(table.id)?);
         let mut shown = Shown { card, edits, notes, joins };
+        for (column, _) in shown.edits.columns.iter().filter(|(_, edit)| edit.marks_rows == Some(false)) {
+            shown.card.row_facts.disregard(column);
+        }
         if let Some(audience) = &self.audience {
             self.withhold_labels(db, &mut shown, code_tables)?;
             audience.withhold_values(&mut shown.card);

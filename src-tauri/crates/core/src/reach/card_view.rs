@@ -1,7 +1,7 @@
 //! Assembling a card for one reader, from the stored parts as they are now.
 
 use tablekeep_cards::stated_facts;
-use tablekeep_domain::{Card, CardView, Join, Result, TableRecord, copy_labels};
+use tablekeep_domain::{Card, CardView, Join, Result, TableRecord, copy_labels, name_after};
 use tablekeep_store::{Db, Organization};
 
 use super::view_sql::shortened;
@@ -61,15 +61,15 @@ pub(super) fn card_view_without_sql(
                 }
             }
         }
-        joins.push(join);
+        joins.push(renamed(join, table, target));
     }
     let mut referenced_by = Vec::new();
     for (source, mut join) in db.joins_to(table.id)? {
-        if reach.table(source).is_some_and(|source| still_joins(&join, source, table))
-            && reach.shows_join(db, source, &join, &card)?
+        if let Some(source) = reach.table(source).filter(|source| still_joins(&join, source, table))
+            && reach.shows_join(db, source.id, &join, &card)?
         {
             join.labels.take_if(|_| card.code_table.is_none());
-            referenced_by.push(join);
+            referenced_by.push(renamed(join, source, table));
         }
     }
     let values_were_checked = table.watch.coverage.why_unread().is_none() && table.available;
@@ -93,6 +93,14 @@ pub(super) fn card_view_without_sql(
         terms: LinkedTerms::of_table(db, &reach.connection.name, &table.name)?.terms(&table.name),
         card,
     }))
+}
+
+/// Under the names that its columns have now.
+fn renamed(mut join: Join, source: &TableRecord, target: &TableRecord) -> Join {
+    for (columns, table) in [(&mut join.columns, source), (&mut join.target_columns, target)] {
+        columns.iter_mut().for_each(|name| *name = name_after(name, &table.changes).to_owned());
+    }
+    join
 }
 
 fn still_joins(join: &Join, source: &TableRecord, target: &TableRecord) -> bool {

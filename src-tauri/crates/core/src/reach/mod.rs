@@ -6,6 +6,7 @@ mod deprecation;
 mod facts;
 mod names;
 mod signals;
+mod view_base;
 mod view_sql;
 
 use std::collections::HashMap;

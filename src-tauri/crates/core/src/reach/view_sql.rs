@@ -37,23 +37,30 @@ impl Read<'_> {
     }
 }
 
+/// A follower has only the text that was published with the card.
+pub(super) fn definition_of(
+    db: &Db<'_, Organization>,
+    view: &TableRecord,
+    card: &Card,
+) -> Result<Option<String>> {
+    if !card.kind.is_view()
+        || view.changes.iter().any(|change| matches!(change, Change::ViewRedefined { .. }))
+    {
+        return Ok(None);
+    }
+    let stored = db.view_definition(view.id)?.filter(|stored| !may_be_cut(stored));
+    Ok(stored.or_else(|| card.view_sql.clone()))
+}
+
 impl Reach {
-    /// `card` is the view's own as the reader gets it. A follower has only the text that was published with it.
+    /// `card` is the view's own as the reader gets it.
     pub(crate) fn view_sql(
         &self,
         db: &Db<'_, Organization>,
         view: &TableRecord,
         card: &Card,
     ) -> Result<Option<String>> {
-        if !card.kind.is_view()
-            || view.changes.iter().any(|change| matches!(change, Change::ViewRedefined { .. }))
-        {
-            return Ok(None);
-        }
-        let stored = db.view_definition(view.id)?.filter(|stored| !may_be_cut(stored));
-        let Some(definition) = stored.or_else(|| card.view_sql.clone()) else {
-            return Ok(None);
-        };
+        let Some(definition) = definition_of(db, view, card)? else { return Ok(None) };
         let (mut read, mut code_tables) = (Vec::<Read>::new(), CodeTables::default());
         for table in names_in(&definition).into_iter().flat_map(|name| self.called(name)) {
             if read.iter().all(|known| known.table.id != table.id) {

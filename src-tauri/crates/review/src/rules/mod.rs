@@ -56,7 +56,8 @@ pub(crate) async fn apply(review: &Review<'_>, outcome: Outcome<'_>) -> Vec<Find
         found.extend(logic_slips::check(review, scope).await);
         found.extend(periods::check(review, scope).await);
         found.extend(bare_column::check(review, scope).await);
-        found.extend(shared_name::check(review, scope).await);
+        found.extend(shared_name::check_groups(review, scope).await);
+        found.extend(shared_name::check_filter(review, scope).await);
         found.extend(top_rows::check(review, scope, outcome).await);
     }
     found.extend(rows_that_do_not_count::check(review, outcome).await);

@@ -1,16 +1,39 @@
 //! `<>`, `NOT IN` and `NOT LIKE` also drop the rows that have no value.
 //!
-//! `WHERE reason <> 'fraud'` leaves out every order with no reason.
+//! `WHERE reason <> 'fraud'` leaves out every order with no reason. So does `NOT is_deleted`, where a null
+//! marks a live row.
 
-use tablekeep_sql::{ExprId, Literal, ScopeId};
+use tablekeep_domain::FilterKind;
+use tablekeep_sql::{ExprId, Literal, ScopeId, Test, ast};
 
 use crate::facts::Stored;
 use crate::probe::{Suspicion, where_all};
 use crate::{Finding, FindingKind, Review, Severity};
 
+/// The deletion flag that a condition asks to be unset, where some live rows have a null in it.
+fn unset_flag(review: &Review, condition: ExprId) -> Option<ExprId> {
+    let expr = &review.query[condition];
+    let (flag, literal) = match (review.test(condition), expr.syntax) {
+        (_, Some(ast::Expr::IsFalse(_))) | (Some((Test::Not, _)), _) => (*expr.operands.first()?, None),
+        _ => review
+            .comparison(condition)
+            .filter(|(_, test, _)| *test == Test::Equal)
+            .map(|(flag, _, literal)| (flag, Some(literal)))?,
+    };
+    let stored = review.stored(flag)?;
+    let filter =
+        stored.table.card.row_facts.filters.iter().find(|filter| filter.column == stored.column.name)?;
+    let keeps = |literal: ExprId| {
+        review.literal(literal) == Some(&Literal::Boolean(false))
+            || review.literal_text(literal).is_some_and(|text| filter.values.iter().any(|own| own == text))
+    };
+    (filter.kind == FilterKind::SoftDelete && filter.null && literal.is_none_or(keeps)).then_some(flag)
+}
+
 /// The column whose nulls a condition drops, where nothing shows that they are meant to go.
 fn dropped<'a>(review: &Review<'a>, scope: ScopeId, condition: ExprId) -> Option<(ExprId, Stored<'a>)> {
-    let (value, literals) = review.exclusion(condition)?;
+    let (value, literals) =
+        review.exclusion(condition).or_else(|| Some((unset_flag(review, condition)?, Vec::new())))?;
     let column = review.in_own_case(value);
     let stored = review.stored(column).filter(Stored::may_be_null)?;
     // `<> ''` and `<> 0` ask for rows that have something.
@@ -19,8 +42,10 @@ fn dropped<'a>(review: &Review<'a>, scope: ScopeId, condition: ExprId) -> Option
         Some(Literal::Number(number)) => number.parse() == Ok(0.0),
         other => other == Some(&Literal::Null),
     };
-    let mut others =
-        review.requirements(scope).into_iter().filter(|other| review.exclusion(*other).is_none());
+    let mut others = review
+        .requirements(scope)
+        .into_iter()
+        .filter(|other| *other != condition && review.exclusion(*other).is_none());
     let is_meant =
         literals.iter().any(is_nothing) || others.any(|other| review.columns_in(other).contains(&column));
     let aggregates = &review.query[scope].aggregates;

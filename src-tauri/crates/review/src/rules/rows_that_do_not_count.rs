@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use tablekeep_cards::filter_sql;
+use tablekeep_cards::{filter_sql, names_lines_of};
 use tablekeep_domain::{Cardinality, FilterKind, RowFilter, TableName};
 use tablekeep_sql::{ExprId, Kind, RelationId, ScopeId, Test};
 
@@ -81,6 +81,15 @@ fn is_looked_up(review: &Review, relation: RelationId, kind: FilterKind) -> bool
     let users: Vec<_> = query.relations().filter(|user| review.inner_scope(*user) == Some(scope)).collect();
     query.exprs().any(lists_its_keys)
         || !users.is_empty() && users.iter().all(|user| *user > relation && is_looked_up(review, *user, kind))
+}
+
+/// A deleted order's lines go with it, though it is only looked up for them.
+fn stands_for_its_lines(review: &Review, relation: RelationId, table: &TableFacts) -> bool {
+    let scope = review.query[relation].scope;
+    let mut others = review.query[scope].relations.iter().filter_map(|other| review.table_of(*other));
+    others.any(|other| names_lines_of(&other.name, &table.name))
+        && !review.may_be_absent(relation)
+        && !review.fix(scope, &[], []).relations.contains(&relation)
 }
 
 /// Whether the same query could give other rows if it were only run again.
@@ -208,7 +217,11 @@ pub(crate) async fn check(review: &Review<'_>, outcome: Outcome<'_>) -> Vec<Find
             let names = filter.related.iter().chain([&filter.column]);
             names.filter_map(|name| review.column_named(*relation, name)).any(|column| used.contains(&column))
         });
-        relations.retain(|relation| !is_decided && !is_looked_up(review, *relation, filter.kind));
+        let counts = |relation: RelationId| {
+            !is_looked_up(review, relation, filter.kind)
+                || filter.kind == FilterKind::SoftDelete && stands_for_its_lines(review, relation, table)
+        };
+        relations.retain(|relation| !is_decided && counts(*relation));
         if !relations.is_empty() {
             found.extend(check_filter(review, outcome, (table, filter), &relations).await);
         }

@@ -1,11 +1,12 @@
 //! Grouping by a name merges different things that share it.
 //!
-//! `GROUP BY c.name` adds up two customers called Kim, and so does `GROUP BY first_name || ' ' || last_name`.
+//! `GROUP BY c.name` adds up two customers called Kim, and so does `GROUP BY first_name || ' ' || last_name`. Choosing
+//! a person by name does the same.
 
 use tablekeep_sql::ast::{BinaryOperator, Expr};
-use tablekeep_sql::{ExprId, Kind, ScopeId};
+use tablekeep_sql::{ExprId, Kind, ScopeId, Test};
 
-use crate::probe::Suspicion;
+use crate::probe::{Suspicion, where_all};
 use crate::wording::figure;
 use crate::{Finding, FindingKind, Review};
 
@@ -24,7 +25,49 @@ fn spelled_columns(review: &Review, key: ExprId) -> Vec<ExprId> {
     if review.parts(key).iter().all(only_spells) { review.columns_in(key) } else { Vec::new() }
 }
 
-pub(crate) async fn check(review: &Review<'_>, scope: ScopeId) -> Option<Finding> {
+pub(crate) async fn check_filter(review: &Review<'_>, scope: ScopeId) -> Option<Finding> {
+    let own = &review.query[scope];
+    if own.relations.len() < 2 || own.aggregates.is_empty() {
+        return None;
+    }
+    let (fixed, conditions) =
+        (review.fix(scope, review.groups(scope), []).relations, review.requirements(scope));
+    let (name, relation, stored) = conditions.iter().find_map(|condition| {
+        let (name, _, _) = review.comparison(*condition).filter(|(_, test, _)| *test == Test::Equal)?;
+        let (relation, stored) = review.direct(name)?;
+        (stored.is_name() && stored.is_personal() && !fixed.contains(&relation))
+            .then_some((name, relation, stored))
+    })?;
+    let [key] = review.primary_key(relation)?[..] else { return None };
+    let on_it = conditions.into_iter().filter(|own| review.relations_in(scope, *own) == [relation].into());
+    let on_it: Vec<_> = on_it.collect();
+    // A first name alone, or a count of the people themselves, asks for all who have it.
+    let is_whole_name = (stored.table.card.columns.iter())
+        .filter(|column| tablekeep_cards::names_rows_of(&column.name, &stored.table.name))
+        .filter_map(|column| review.column_named(relation, &column.name))
+        .all(|column| on_it.iter().any(|condition| review.columns_in(*condition).contains(&column)));
+    if !is_whole_name
+        || own.aggregates.iter().any(|call| review.relations_in(scope, *call).contains(&relation))
+    {
+        return None;
+    }
+    let sql = format!(
+        "SELECT count(*) FROM {}{}",
+        review.query[relation].syntax,
+        where_all(&review.all_sql(&on_it))
+    );
+    let namesakes = review.ask(Suspicion::Strong, &[stored.table], sql).await.row()?.number(0);
+    let message = format!(
+        "{} rows of {} have that {}, and the query takes them together. Choose one by {}, or group by it.",
+        figure(namesakes),
+        review.named(relation),
+        review.shown(name),
+        review.shown(key)
+    );
+    (namesakes > 1.0).then(|| Finding::warning(FindingKind::SharedName, message))
+}
+
+pub(crate) async fn check_groups(review: &Review<'_>, scope: ScopeId) -> Option<Finding> {
     let groups = review.groups(scope);
     let fixed = review.fix(scope, groups, []).relations;
     // Alone in its query, a table is grouped by name to find the namesakes.

@@ -31,7 +31,46 @@ fn is_divided(review: &Review, sum: ExprId) -> bool {
     })
 }
 
-async fn check_sum(review: &Review<'_>, scope: ScopeId, sum: ExprId) -> Option<Finding> {
+/// A sum of a scope's rows, as the query finally adds them up.
+struct Sum {
+    scope: ScopeId,
+    call: ExprId,
+    groups: Vec<ExprId>,
+    /// The call itself, or one that adds up all its groups.
+    outermost: ExprId,
+}
+
+fn is_sum(review: &Review, value: ExprId) -> bool {
+    review.call(value).is_some_and(|call| matches!(&*call.name, "sum" | "total"))
+}
+
+fn sums(review: &Review, scope: ScopeId) -> Vec<Sum> {
+    let own = &review.query[scope];
+    let sum = |call, groups: &[ExprId]| Sum { scope, call, groups: groups.to_vec(), outermost: call };
+    let of_totals = |outermost: ExprId| {
+        let value = *review.query[outermost].operands.first()?;
+        let (inner, call) = (review.inner_scope(review.relation_of(value)?)?, review.origin(value));
+        let takes_all = own.relations.len() == 1 && own.filter.is_none() && own.groups.is_empty();
+        let totals = &review.query[inner];
+        let gives_all =
+            totals.limit.is_none() && totals.having.is_none() && totals.aggregates.contains(&call);
+        (takes_all && gives_all && is_sum(review, call)).then(|| Sum {
+            scope: inner,
+            call,
+            groups: Vec::new(),
+            outermost,
+        })
+    };
+    let calls = own.aggregates.iter().copied().filter(|call| is_sum(review, *call));
+    let outputs =
+        own.outputs.iter().filter(|_| !review.is_grouped(scope)).flat_map(|field| review.parts(field.value));
+    let windows = outputs
+        .filter(|call| is_sum(review, *call))
+        .filter_map(|call| Some(sum(call, review.partition(call)?)));
+    calls.map(|call| of_totals(call).unwrap_or_else(|| sum(call, &own.groups))).chain(windows).collect()
+}
+
+async fn check_sum(review: &Review<'_>, Sum { scope, call: sum, groups, outermost }: Sum) -> Option<Finding> {
     let (own, &value) = (&review.query[scope], review.query[sum].operands.first()?);
     let (relation, balance, snapshot) = review.columns_in(value).into_iter().find_map(|column| {
         let stored = review.stored(column)?;
@@ -48,22 +87,23 @@ async fn check_sum(review: &Review<'_>, scope: ScopeId, sum: ExprId) -> Option<F
     // The sum picks its own dates, or stands beside their number.
     let counts_dates = |call: &ExprId| review.is_count(*call) && review.columns_in(*call).contains(&date);
     let is_meant = review.columns_in(sum).contains(&date) || own.aggregates.iter().any(counts_dates);
-    if is_meant || review.fix(scope, &own.groups, []).has(date) || is_divided(review, sum) {
+    if is_meant || review.fix(scope, &groups, []).has(date) || is_divided(review, outermost) {
         return None;
     }
     let taken = review.call(sum)?.filter.map(|filter| review.sql(filter));
     let taken: Vec<_> = taken.into_iter().chain([format!("({}) <> 0", review.sql(value))]).collect();
+    let has_sets = review.groups(scope).len() < own.groups.len();
     let sql = format!(
         "SELECT max(n) FROM (SELECT count(DISTINCT {}) AS n {}{}) dates",
         review.sql(date),
         review.rows_of(scope, &taken),
-        group_by(&review.all_sql(&[review.groups(scope), &things[..]].concat()))
+        group_by(&review.all_sql(&[if has_sets { &[] } else { &groups[..] }, &things[..]].concat()))
     );
     let message = |dates: &str| {
         format!(
             "{} adds up {dates} of {}, which lists its balances again for each {2}. Keep to one {2}, such as the \
              latest, or group by it. For an average, average the totals of each date.",
-            review.shown(sum),
+            review.shown(outermost),
             balance.table.name.table,
             review.shown(date)
         )
@@ -82,10 +122,8 @@ async fn check_sum(review: &Review<'_>, scope: ScopeId, sum: ExprId) -> Option<F
 }
 
 pub(crate) async fn check(review: &Review<'_>, scope: ScopeId) -> Option<Finding> {
-    for &sum in &review.query[scope].aggregates {
-        if review.call(sum).is_some_and(|call| matches!(&*call.name, "sum" | "total"))
-            && let Some(finding) = check_sum(review, scope, sum).await
-        {
+    for sum in sums(review, scope) {
+        if let Some(finding) = check_sum(review, sum).await {
             return Some(finding);
         }
     }

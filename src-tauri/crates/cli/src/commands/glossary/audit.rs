@@ -34,7 +34,11 @@ impl Audit {
 /// In the words of `tablekeep edit`.
 fn flagged(FlagChange { before, after }: &FlagChange) -> String {
     let word = |flag: Option<bool>| flag.map_or("auto", |is| if is { "yes" } else { "no" });
-    let flags = [("personal", before.personal, after.personal), ("code", before.code, after.code)];
+    let flags = [
+        ("personal", before.personal, after.personal),
+        ("code", before.code, after.code),
+        ("marks-rows", before.marks_rows, after.marks_rows),
+    ];
     let changed = flags.into_iter().filter(|(_, before, after)| before != after);
     changed
         .map(|(flag, before, after)| format!("{flag} {} → {}", word(before), word(after)))

@@ -176,7 +176,7 @@ impl Session {
             return Err(cancelled());
         }
         result.findings =
-            [run.deprecations(), run.changes(), run.signals(&query)?, result.findings, findings].concat();
+            [run.standing()?, run.changes(), run.signals(&query)?, result.findings, findings].concat();
         result.findings.sort_by_key(|finding| finding.severity);
         let warnings = result.findings.iter().filter(|finding| finding.severity == Severity::Warning);
         result.warnings = warnings.map(|finding| finding.message.clone()).collect();

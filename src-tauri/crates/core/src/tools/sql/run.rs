@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tablekeep_domain::{Error, ErrorCode, Result, TableName, change_summary};
+use tablekeep_domain::{Error, ErrorCode, Result, TableName, UsableTable, change_summary};
 use tablekeep_review::{Finding, FindingKind, TableFacts};
 use tablekeep_sources::{Query, QueryResult};
 use tablekeep_sql::{Allowed, Permitted, Resolved, Statement, Tables, resolve};
@@ -108,18 +108,38 @@ impl<'a> Run<'a> {
         self.live.iter().filter_map(warning).collect()
     }
 
-    pub(super) fn deprecations(&self) -> Vec<Finding> {
-        let warning = |live: &LiveTable| {
-            let advice = match &live.table.use_instead {
+    /// What is known against the tables themselves, also under a view that only passes one on.
+    pub(super) fn standing(&self) -> Result<Vec<Finding>> {
+        let deprecation = |subject: String, table: &UsableTable| {
+            let advice = match &table.use_instead {
                 Some(other) => format!("Use {other} instead, unless the question is about this very table."),
                 None => "Use another table, or say that the figures may be out of date.".to_owned(),
             };
-            Finding::warning(
-                FindingKind::DeprecatedTable,
-                format!("{} is deprecated. {advice}", live.table.name),
-            )
+            Finding::warning(FindingKind::DeprecatedTable, format!("{subject} is deprecated. {advice}"))
         };
-        self.live.iter().filter(|live| live.table.deprecated).map(warning).collect()
+        let mut findings = Vec::new();
+        for table in self.live.iter().map(|live| live.table) {
+            findings.extend(table.deprecated.then(|| deprecation(table.name.to_string(), table)));
+            if table.deprecated || !table.kind.is_view() {
+                continue;
+            }
+            let mut above = vec![&table.name];
+            for base in self.session.organization.read(|db| self.reach.view_bases(db, table))? {
+                let reads = format!("{} reads {}", table.name, base.table.name);
+                let is_replaced = base.table.deprecated
+                    && base.table.use_instead.as_ref().is_none_or(|other| !above.contains(&other));
+                above.push(&base.table.name);
+                findings.extend(is_replaced.then(|| deprecation(format!("{reads}, which"), base.table)));
+                findings.extend(base.overlooked.map(|filter| {
+                    let message = format!(
+                        "{reads} with no regard to {}, so its deleted rows may be in the result. To leave them out, query that table.",
+                        filter.column
+                    );
+                    Finding::note(FindingKind::DeletedRowsIncluded, message)
+                }));
+            }
+        }
+        Ok(findings)
     }
 
     /// A warning for each signal on a table or a column that the query reads.
