@@ -5,6 +5,7 @@ pub mod fixtures;
 pub mod keyring;
 pub mod model_server;
 pub mod samples;
+pub mod served;
 pub mod servers;
 pub mod workspace;
 

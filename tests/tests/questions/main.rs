@@ -6,6 +6,7 @@ mod kept_index;
 mod mcp;
 mod names;
 mod routes;
+mod server;
 mod sessions;
 mod sql;
 mod support;

@@ -34,6 +34,20 @@ fn attempts(table: &str) -> Vec<(&'static str, Value)> {
     ]
 }
 
+fn replies(mcp: &Mcp, table: &str) -> Vec<String> {
+    let reply = |(tool, arguments)| format!("{:?}", mcp.call(tool, arguments)).replace(table, NEVER);
+    attempts(table).into_iter().map(reply).collect()
+}
+
+fn assert_off_is_unknown(mcp: &Mcp) {
+    for (tool, mut arguments) in attempts("zq_dark") {
+        arguments["connection"] = "zq_off".into();
+        let reply = format!("{:?}", mcp.call(tool, arguments.clone()));
+        arguments["connection"] = NEVER.into();
+        assert_eq!(reply.replace("zq_off", NEVER), format!("{:?}", mcp.call(tool, arguments)));
+    }
+}
+
 fn code_table(name: &str) -> String {
     format!(
         "CREATE TABLE {name} (code varchar(4) PRIMARY KEY, label varchar(30));
@@ -76,6 +90,17 @@ fn no_route_shows_an_unavailable_table_one_outside_the_role_or_a_connection_that
         "zq_off/*",
     ]);
     let role = ["--role", "sales"];
+    workspace.ok(&["role", "add", "audit", "--allow", "db/zq_barred"]);
+    let tokens = ["sales", "audit"].map(|role| workspace.add_person(&format!("{role}-1"), role));
+    let following = workspace.following_server();
+    following.ok(&["login", DB, &database.url(), "--yes"]);
+    let servers = [&workspace, &following].map(|workspace| workspace.serve(&[]));
+    let callers =
+        servers.each_ref().map(|server| tokens.each_ref().map(|token| Mcp::over_http(server, token)));
+    for [sales, _] in &callers {
+        let found = sales.call("search_tables", json!({ "connection": DB, "question": QUESTION })).unwrap();
+        assert!(found.contains("- public.zq_gone"), "{found}");
+    }
 
     // The server and the conversation begin while two of the three can still be seen.
     let mcp = Mcp::start(&workspace, &role);
@@ -90,10 +115,7 @@ fn no_route_shows_an_unavailable_table_one_outside_the_role_or_a_connection_that
 
     let covered: BTreeSet<String> = attempts(NEVER).into_iter().map(|(tool, _)| tool.to_owned()).collect();
     assert_eq!(covered, mcp.tools().into_iter().collect());
-    let over_mcp = |table: &str| -> Vec<_> {
-        let reply = |(tool, arguments)| format!("{:?}", mcp.call(tool, arguments)).replace(table, NEVER);
-        attempts(table).into_iter().map(reply).collect()
-    };
+    let over_mcp = |table: &str| replies(&mcp, table);
     let by_command = |table: &str| {
         let sql = format!("SELECT * FROM {table}");
         let commands: [&[&str]; 6] = [
@@ -115,11 +137,37 @@ fn no_route_shows_an_unavailable_table_one_outside_the_role_or_a_connection_that
     for table in HIDDEN {
         assert_eq!((over_mcp(table), by_command(table)), never);
     }
-    for (tool, mut arguments) in attempts("zq_dark") {
-        arguments["connection"] = "zq_off".into();
-        let reply = format!("{:?}", mcp.call(tool, arguments.clone()));
-        arguments["connection"] = NEVER.into();
-        assert_eq!(reply.replace("zq_off", NEVER), format!("{:?}", mcp.call(tool, arguments)));
+    assert_off_is_unknown(&mcp);
+    following.ok(&["team", "sync"]);
+    for [sales, audit] in &callers {
+        assert_eq!(covered, sales.tools().into_iter().collect());
+        std::thread::scope(|both| {
+            both.spawn(|| {
+                let never = replies(audit, NEVER);
+                assert!(
+                    never[0].contains("zq_barred") && !never[..3].concat().contains("public.orders"),
+                    "{never:?}"
+                );
+                for table in ["zq_gone", "zq_dark"] {
+                    assert_eq!(replies(audit, table), never);
+                }
+                let own = audit.call("run_sql", json!({ "sql": "SELECT code FROM zq_barred" })).unwrap();
+                assert!(own.contains("2 rows"), "{own}");
+                audit.call("run_sql", json!({ "sql": "SELECT id FROM orders" })).unwrap_err();
+            });
+            let never = replies(sales, NEVER);
+            assert!(never[1].contains("Term: revenue") && never[1].contains("- public.orders"), "{never:?}");
+            assert_no_trace(&never.concat());
+            for table in HIDDEN {
+                assert_eq!(replies(sales, table), never);
+            }
+            assert_off_is_unknown(sales);
+        });
+        assert_eq!(
+            replies(sales, NEVER)[2],
+            never.0[2],
+            "a served role gets the same definitions and warnings"
+        );
     }
     assert_no_trace(&workspace.ok(&["tool", "search", "zq_off", "grade", "--json"]));
 

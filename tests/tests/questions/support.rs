@@ -2,12 +2,14 @@ use std::sync::Arc;
 
 use rmcp::model::CallToolRequestParams;
 use rmcp::service::RunningService;
-use rmcp::transport::TokioChildProcess;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Value, json};
 use tablekeep_core::{Owner, SystemClock};
 use tablekeep_domain::Engine;
 use tablekeep_tests::model_server::{Answer, ModelServer};
+use tablekeep_tests::served::Served;
 use tablekeep_tests::servers::{Session, TestDatabase};
 use tablekeep_tests::workspace::{DB, Workspace};
 
@@ -32,6 +34,15 @@ impl Mcp {
         let process = runtime.block_on(async { TokioChildProcess::new(command).unwrap() });
         let process_id = process.id().unwrap();
         Self { client: runtime.block_on(().serve(process)).unwrap(), runtime, process_id }
+    }
+
+    pub fn over_http(served: &Served, token: &str) -> Self {
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let config = StreamableHttpClientTransportConfig::with_uri(served.url()).auth_header(token);
+        let http = tablekeep_model::http_client(&served.url().parse().unwrap()).unwrap();
+        let client = runtime
+            .block_on(async { ().serve(StreamableHttpClientTransport::with_client(http, config)).await });
+        Self { client: client.unwrap(), runtime, process_id: served.process.id() }
     }
 
     pub fn tools(&self) -> Vec<String> {

@@ -734,6 +734,11 @@ misheard: Array<string>, links: Array<GlossaryLink>,
 owner: string | null, };
 
 /**
+ * The only time that a token is known.
+ */
+export type IssuedToken = { token: string, name: string, role: string, issued_at: string, expires_at: string | null, expired: boolean, };
+
+/**
  * A way to join one table to another.
  */
 export type Join = { table: TableName, columns: Array<string>, target: TableName, target_columns: Array<string>, 
@@ -959,6 +964,8 @@ has_same_password: boolean, connect_timeout_seconds: number | null, };
  * be two tables with different readers.
  */
 export type Pattern = string;
+
+export type PersonRow = { name: string, role: string, issued_at: string, expires_at: string | null, expired: boolean, };
 
 export type PersonalColumn = { table_id: number, column: string, 
 /**
@@ -1604,6 +1611,7 @@ export type Operations = {
   accept_signal: { args: { connection: string; table: TableRef; kind: SignalKind; column?: string | null }; result: Array<Signal> };
   add_alert: { args: { name: string; url: SecretInput; format?: AlertFormat | null }; result: AlertRow };
   add_connection: { args: { name: string; form: ConnectionForm }; result: ConnectionRow };
+  add_person: { args: { name: string; role: string; seconds?: number | null }; result: IssuedToken };
   add_question: { args: { connection: string; draft: QuestionDraft }; result: SavedQuestion };
   add_role: { args: { role: Role }; result: Role };
   add_sample_shop: { args: Record<string, never>; result: ConnectionRow };
@@ -1678,6 +1686,7 @@ export type Operations = {
   offer_question: { args: { connection: string; draft: QuestionDraft }; result: null };
   parse_url: { args: { url: string; before?: string | null }; result: ParsedUrl };
   past_runs: { args: { connection: string }; result: Array<Run> };
+  people: { args: Record<string, never>; result: Array<PersonRow> };
   personal_columns: { args: { connection: string }; result: Array<PersonalColumn> };
   preview_match: { args: { question: string; role?: string | null }; result: MatchPreview };
   preview_prompts: { args: { connection: string; table: TableRef; fresh: boolean }; result: Array<PromptPreview> };
@@ -1698,10 +1707,12 @@ export type Operations = {
   remove_alert: { args: { name: string }; result: null };
   remove_connection: { args: { name: string }; result: null };
   remove_note: { args: { connection: string; table: TableRef; id: string }; result: null };
+  remove_person: { args: { name: string }; result: null };
   remove_questions: { args: { connection: string; ids: Array<number> }; result: null };
   remove_role: { args: { name: string }; result: null };
   remove_term: { args: { scope: GlossaryScope; id: number }; result: null };
   rename_offers: { args: { connection: string }; result: Array<RenameOffer> };
+  renew_person: { args: { name: string; seconds?: number | null }; result: IssuedToken };
   reset: { args: { connection: string; tables: Array<TableRef> }; result: Array<TableName> };
   restore: { args: { file: string }; result: null };
   roles: { args: Record<string, never>; result: Array<Role> };
@@ -1710,6 +1721,7 @@ export type Operations = {
   set_glossary_cap: { args: { cap: number }; result: null };
   set_login: { args: { connection: string; form: ConnectionForm }; result: ConnectionRow };
   set_model: { args: { settings: ModelSettings; key: SecretInput }; result: ModelSettings };
+  set_person_role: { args: { name: string; role: string }; result: PersonRow };
   set_reader: { args: { id: number; login: string; granted: boolean }; result: null };
   start_analysis: { args: { request: AnalysisRequest }; result: number };
   start_evaluation: { args: { request: EvaluationRequest }; result: number };

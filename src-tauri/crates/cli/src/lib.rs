@@ -1,6 +1,8 @@
 //! The tablekeep command and its MCP server.
 
 mod commands;
+mod mcp;
+mod server;
 mod terminal;
 
 use std::path::PathBuf;

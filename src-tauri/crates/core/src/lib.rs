@@ -54,6 +54,7 @@ mod upgrade;
 
 mod alerts;
 mod opening;
+mod people;
 mod roles;
 mod staging;
 
@@ -75,11 +76,12 @@ pub use glossary::*;
 pub use impact::{BriefCause, DefinitionKind, Impact, RankedChange};
 pub use maintenance::*;
 pub use operations::typescript;
+pub use people::*;
 pub use replacing::Replace;
 pub use report::ReportRequest;
 pub use sample_shop::*;
 pub use secrets::SecretInput;
-pub use session::{Administrator, Owner, Session};
+pub use session::{Administrator, OwnGlossary, Owner, Session};
 pub use summary::*;
 pub use tablekeep_cards::card_text;
 pub use tablekeep_domain::{Error, ErrorCode, Result};

@@ -1,5 +1,5 @@
 use serde::Serialize;
-use tablekeep_domain::{Error, ErrorCode, Result, Role, TableName, TableState, usable};
+use tablekeep_domain::{Error, ErrorCode, Result, Role, TableName, TableState, listed, usable};
 use tablekeep_store::{Db, Organization};
 use ts_rs::TS;
 
@@ -82,6 +82,14 @@ pub(crate) fn delete_role(db: &Db<'_, Organization>, name: &str) -> Result<()> {
     if tablekeep_team::publications(db)?.iter().any(|publication| publication.role == name) {
         return Err(Error::new(ErrorCode::Refused, format!("The role \"{name}\" is being published."))
             .remedy("Stop that first, on the Team screen or with `tablekeep team unpublish`."));
+    }
+    let holders: Vec<String> =
+        db.people()?.into_iter().filter(|person| person.role == name).map(|person| person.name).collect();
+    if !holders.is_empty() {
+        let message = format!("The role \"{name}\" is held by {}.", listed(&holders, 5));
+        return Err(Error::new(ErrorCode::Refused, message).remedy(
+            "Give them another role or remove them, on the Team screen or with `tablekeep person`.",
+        ));
     }
     role_named(db, name).and_then(|_| db.delete_role(name))
 }

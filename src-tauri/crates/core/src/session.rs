@@ -19,6 +19,7 @@ pub struct Session {
     pub(crate) who: Arc<str>,
     /// Only an [`Owner`] starts without one.
     role: Option<String>,
+    pub(crate) person: Option<Arc<str>>,
     pub(crate) naming: Naming,
     pub(crate) personal: Arc<Store<Personal>>,
     pub(crate) glossary_cache: Arc<GlossaryCache>,
@@ -27,6 +28,13 @@ pub struct Session {
     pub(crate) held_names: Arc<HeldNames>,
     /// Set while it answers for an evaluation, when nothing that its model does is stored.
     pub(crate) rehearsal: Option<Arc<Rehearsal>>,
+}
+
+/// What lasts from one call of a served person to the next.
+#[derive(Clone)]
+pub struct OwnGlossary {
+    pub(crate) store: Arc<Store<Personal>>,
+    pub(crate) cache: Arc<GlossaryCache>,
 }
 
 /// The account that has the workspace's files, and so may see all that is in them.
@@ -77,6 +85,7 @@ impl Owner {
         Self(Session {
             who: workspace.account.clone(),
             role: None,
+            person: None,
             naming: Naming::Masked,
             personal: workspace.owner_store.clone(),
             glossary_cache: Arc::default(),
@@ -86,6 +95,18 @@ impl Owner {
             rehearsal: None,
             workspace,
         })
+    }
+
+    /// For a caller of the server, who shares nothing of the owner's own.
+    pub(crate) fn serving(&self, name: &str, role: &str, own: &OwnGlossary) -> Session {
+        Session {
+            who: name.into(),
+            role: Some(role.to_owned()),
+            person: Some(name.into()),
+            personal: own.store.clone(),
+            glossary_cache: own.cache.clone(),
+            ..Self::of(self.workspace.clone()).0
+        }
     }
 
     /// Refuses in a workspace that follows a publication.

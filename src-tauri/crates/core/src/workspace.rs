@@ -9,7 +9,7 @@ use tablekeep_domain::Result;
 use tablekeep_store::{Locks, Organization, Personal, Store, create_private_folder};
 
 use crate::Clock;
-use crate::glossary::{LinkTargetsCache, TermSearch};
+use crate::glossary::{GlossaryCache, LinkTargetsCache, TermSearch};
 use crate::reach::Reaches;
 use crate::source_pool::SourcePool;
 use crate::team::TeamProgress;
@@ -32,6 +32,7 @@ pub struct Shared {
     pub(crate) reaches: Reaches,
     pub(crate) search_indexes: SearchIndexes,
     pub(crate) question_indexes: QuestionIndexes,
+    pub(crate) organization_glossary: GlossaryCache,
     pub(crate) link_targets_cache: LinkTargetsCache,
     pub(crate) term_search: TermSearch,
     pub(crate) team_progress: TeamProgress,
@@ -59,6 +60,7 @@ impl Workspace {
             reaches: Reaches::default(),
             search_indexes: SearchIndexes::default(),
             question_indexes: QuestionIndexes::default(),
+            organization_glossary: GlossaryCache::default(),
             link_targets_cache: LinkTargetsCache::default(),
             term_search: TermSearch::default(),
             team_progress: TeamProgress::default(),

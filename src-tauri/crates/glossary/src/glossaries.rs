@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
 use ts_rs::TS;
@@ -11,11 +11,17 @@ use crate::matcher::Matcher;
 use crate::near::{Phrases, longer_word};
 use crate::{Entry, GlossaryScope};
 
-/// The approved entries of both glossaries, ready to match. On the same spelling the organization's wins.
-pub struct Glossaries {
-    entries: Vec<(GlossaryScope, Entry)>,
+/// The approved entries of one glossary, ready to match.
+pub struct Glossary {
+    entries: Vec<Entry>,
     matcher: Matcher<usize>,
     phrases: OnceLock<Phrases>,
+}
+
+/// What one person's questions are matched against. On the same spelling the organization's entry wins.
+pub struct Glossaries {
+    pub organization: Arc<Glossary>,
+    pub personal: Arc<Glossary>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,26 +49,38 @@ pub struct Segment {
     pub scope: Option<GlossaryScope>,
 }
 
-fn spellings(entries: &[(GlossaryScope, Entry)]) -> impl Iterator<Item = (&String, usize)> {
+fn spellings(entries: &[Entry]) -> impl Iterator<Item = (&String, usize)> {
     entries
         .iter()
         .enumerate()
-        .flat_map(|(index, (_, entry))| entry.spellings().map(move |spelling| (spelling, index)))
+        .flat_map(|(index, entry)| entry.spellings().map(move |spelling| (spelling, index)))
+}
+
+impl Glossary {
+    pub fn new(entries: Vec<Entry>) -> Arc<Self> {
+        let matcher = Matcher::new(spellings(&entries));
+        Arc::new(Self { matcher, phrases: OnceLock::new(), entries })
+    }
+
+    fn near(&self, question: &str) -> impl Iterator<Item = &Entry> {
+        let phrases = self.phrases.get_or_init(|| Phrases::new(spellings(&self.entries)));
+        phrases.scattered_in(question).into_iter().map(|index| &self.entries[index])
+    }
 }
 
 impl Glossaries {
     pub fn new(organization: Vec<Entry>, personal: Vec<Entry>) -> Self {
-        let entries: Vec<_> = (organization.into_iter().map(|entry| (GlossaryScope::Organization, entry)))
-            .chain(personal.into_iter().map(|entry| (GlossaryScope::Personal, entry)))
-            .collect();
-        Self { matcher: Matcher::new(spellings(&entries)), phrases: OnceLock::new(), entries }
+        Self { organization: Glossary::new(organization), personal: Glossary::new(personal) }
     }
 
     /// Every mention, repeats included, from left to right.
     pub fn mentions(&self, question: &str) -> impl Iterator<Item = Mention<'_>> {
-        self.matcher.find(question).map(|(range, index)| {
-            let (scope, entry) = &self.entries[index];
-            Mention { range, scope: *scope, entry }
+        let both =
+            [(GlossaryScope::Organization, &*self.organization), (GlossaryScope::Personal, &*self.personal)];
+        let found = Matcher::find_in(both.map(|(_, glossary)| &glossary.matcher), question);
+        found.map(move |(range, whose, index)| {
+            let (scope, glossary) = both[whose];
+            Mention { range, scope, entry: &glossary.entries[index] }
         })
     }
 
@@ -89,8 +107,7 @@ impl Glossaries {
 
     /// The entries whose words all occur in the question, in another order.
     pub fn near(&self, question: &str) -> impl Iterator<Item = &Entry> {
-        let phrases = self.phrases.get_or_init(|| Phrases::new(spellings(&self.entries)));
-        phrases.scattered_in(question).into_iter().map(|index| &self.entries[index].1)
+        self.organization.near(question).chain(self.personal.near(question))
     }
 
     /// The longer Korean word that a term starts, if the question mentions it in no other way.

@@ -25,7 +25,7 @@ pub use entry::{Entry, GlossaryScope, Link};
 pub use export::{ExportFormat, export, is_export};
 pub use files::read_text;
 pub use fold::spelling_key;
-pub use glossaries::{Glossaries, Loaded, Mention, Segment};
+pub use glossaries::{Glossaries, Glossary, Loaded, Mention, Segment};
 pub use import::*;
 pub use minutes::{Hint, MinutesContext, minutes_context};
 pub use missing::{LinkedTable, Missing, missing_columns};

@@ -62,36 +62,46 @@ impl<T: Copy> Matcher<T> {
 
     /// Matches from left to right, without overlap, as byte ranges of `text`.
     pub fn find(&self, text: &str) -> impl Iterator<Item = (Range<usize>, T)> {
+        Self::find_in([self], text).map(|(range, _, value)| (range, value))
+    }
+
+    /// As one matcher with all their spellings, in this order, would. Each match says whose it is.
+    pub fn find_in<const N: usize>(
+        matchers: [&Self; N],
+        text: &str,
+    ) -> impl Iterator<Item = (Range<usize>, usize, T)> {
         let folded = Folded::new(text);
         let mut valid = Vec::new();
         // Every occurrence is tried, so that one that fails a boundary cannot hide a shorter one.
         let starts = folded.text.char_indices().map(|(start, _)| start);
         for start in starts.filter(|start| !folded.is_joined(*start) && !folded.splits_character(*start)) {
             let rest = &folded.text[start..];
-            let earlier = self.patterns.partition_point(|pattern| pattern.key.as_str() <= rest);
-            for place in openings(&self.patterns[..earlier], rest) {
-                let Pattern { key, rank, endings, .. } = &self.patterns[place];
-                for ending in *endings {
-                    let end = start + key.len() + ending.len();
-                    if rest[key.len()..].starts_with(ending)
-                        && (start + key.len()..end).all(|at| folded.is_joined(at))
-                        && (!folded.is_joined(end) || folded.origins[end - 1].class == Class::Hangul)
-                        && !folded.splits_character(end)
-                    {
-                        valid.push((start, Reverse(end), !ending.is_empty(), *rank, place));
+            for (whose, Self { patterns }) in matchers.into_iter().enumerate() {
+                let earlier = patterns.partition_point(|pattern| pattern.key.as_str() <= rest);
+                for place in openings(&patterns[..earlier], rest) {
+                    let Pattern { key, rank, endings, .. } = &patterns[place];
+                    for ending in *endings {
+                        let end = start + key.len() + ending.len();
+                        if rest[key.len()..].starts_with(ending)
+                            && (start + key.len()..end).all(|at| folded.is_joined(at))
+                            && (!folded.is_joined(end) || folded.origins[end - 1].class == Class::Hangul)
+                            && !folded.splits_character(end)
+                        {
+                            valid.push((start, Reverse(end), !ending.is_empty(), whose, *rank, place));
+                        }
                     }
                 }
             }
         }
         valid.sort_unstable();
         let mut taken = 0;
-        valid.into_iter().filter_map(move |(start, Reverse(end), _, _, place)| {
+        valid.into_iter().filter_map(move |(start, Reverse(end), _, whose, _, place)| {
             if start < taken {
                 return None;
             }
             taken = end;
             let range = folded.origins[start].start as usize..folded.origins[end - 1].end as usize;
-            Some((range, self.patterns[place].value))
+            Some((range, whose, matchers[whose].patterns[place].value))
         })
     }
 }

@@ -17,7 +17,7 @@ pub fn http_client(server: &Url) -> Result<reqwest::Client> {
     if is_loopback(server) { builder.no_proxy() } else { builder }.build().map_err(Error::internal)
 }
 
-fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }

@@ -15,7 +15,7 @@ mod usage;
 pub use chat::*;
 pub use client::{connect, list_models};
 pub use describe::{Description, Meanings, rough_tokens, unqualified_type};
-pub use http::{Url, http_client};
+pub use http::{Url, http_client, is_loopback};
 pub use prompt::{PromptPreview, delimited};
 pub use provider::{Preset, Protocol, Provider};
 pub use settings::*;

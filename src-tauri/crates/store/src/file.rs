@@ -3,7 +3,7 @@
 use std::fs::{self, File, OpenOptions};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use rusqlite::backup::Backup;
@@ -28,13 +28,24 @@ pub struct Store<S> {
 
 impl<S: Schema> Store<S> {
     pub fn open(folder: &Path) -> Result<Self> {
+        let store = Self::open_small(folder)?;
+        Ok(Self { reader: Shared::new(connect(&store.path)?), ..store })
+    }
+
+    /// On one connection, for files that are open by the hundred. A read then waits for a write, so neither may be
+    /// started inside the other.
+    pub(crate) fn open_small(folder: &Path) -> Result<Self> {
         let path = folder.join(S::FILE);
         let mut writer = connect(&path)?;
         if format_of::<S>(&writer, &path)? < S::MIGRATIONS.len() {
             migrate::<S>(&mut writer, &path)?;
         }
-        let reader = connect(&path)?;
-        Ok(Self { path, reader: Shared::new(reader), writer: Shared::new(writer), schema: PhantomData })
+        let writer = Shared::new(writer);
+        Ok(Self { path, reader: writer.clone(), writer, schema: PhantomData })
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
     }
 
     /// Waits for the transactions in progress, and refuses any more. If no other process has the file open, its
@@ -157,11 +168,12 @@ impl<S: Schema> Db<'_, S> {
 }
 
 /// A connection that threads take turns on. A panic rolls its transaction back, so it stays good.
-struct Shared(Mutex<Option<Connection>>);
+#[derive(Clone)]
+struct Shared(Arc<Mutex<Option<Connection>>>);
 
 impl Shared {
     fn new(connection: Connection) -> Self {
-        Self(Mutex::new(Some(connection)))
+        Self(Arc::new(Mutex::new(Some(connection))))
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {

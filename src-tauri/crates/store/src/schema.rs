@@ -39,6 +39,7 @@ impl Schema for Organization {
         include_str!("../schema/organization/looks.sql"),
         include_str!("../schema/organization/files.sql"),
         include_str!("../schema/organization/questions.sql"),
+        include_str!("../schema/organization/people.sql"),
     ];
     const ON_ERASURE: &'static [&'static str] = crate::search::FORGET_INDEXES;
 }

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tablekeep_domain::{
-    Address, Card, Change, ConnectionOptions, Edits, Error, ErrorCode, Join, Note, Reading, Result,
-    ServerInfo, Signal, TableName, TableState, VerifiedQuestion,
+    Address, Card, Change, ConnectionOptions, Edits, Error, ErrorCode, Join, Note, Person, Reading, Result,
+    Role, ServerInfo, Signal, TableName, TableState, VerifiedQuestion,
 };
 use tablekeep_store::Digests;
 
@@ -20,6 +20,11 @@ pub const TABLE: &str = "t";
 pub const HELD_BACK: &str = "h";
 pub const ENTRY: &str = "g";
 pub const QUESTION: &str = "q";
+/// Only in the publication for [`SERVER`]. Its body is a [`PublishedAccess`].
+pub const ACCESS: &str = "a";
+
+/// Stands for a role in the publication that a team's server follows. No role can have this name.
+pub const SERVER: &str = "/server";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Header {
@@ -109,6 +114,15 @@ pub struct PublishedConnection {
     pub checked_at: Option<Timestamp>,
     /// Here, so that an analysis does not send the whole summary again.
     pub summary_stale: bool,
+}
+
+/// What a server needs to give each caller no more than their role.
+#[derive(Default, Serialize, Deserialize)]
+pub struct PublishedAccess {
+    pub roles: Vec<Role>,
+    pub people: Vec<Person>,
+    /// By connection, the tables of some role that are not published, whose names other roles must not read.
+    pub unpublished: Vec<(String, TableName)>,
 }
 
 #[derive(Serialize, Deserialize)]

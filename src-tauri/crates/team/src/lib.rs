@@ -14,7 +14,7 @@ use tablekeep_secrets as secrets;
 
 pub use self::database::Visit;
 pub use self::exposure::Exposure;
-pub use self::following::{CopyStatus, Follower, Synced, hide_unreadable, is_follower};
+pub use self::following::{CopyStatus, Follower, Synced, followed_access, hide_unreadable, is_follower};
 pub use self::messages::Message;
 pub use self::publishing::{
     Host, PublicationRow, Published, Publisher, hold_back_forgotten, note_withdrawal, pause_publications,

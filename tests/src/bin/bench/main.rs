@@ -12,6 +12,7 @@ mod peers;
 mod report;
 mod review;
 mod review_cost;
+mod serve;
 mod shapes;
 mod sync;
 mod timing;
@@ -44,6 +45,8 @@ enum Scenario {
     Scale,
     /// Lookups through a running MCP server
     Mcp,
+    /// 200 people who each call the team's server once a second
+    Serve,
     /// MCP search and a quiet check with 5,000 verified questions
     Verified,
     Mariadb,
@@ -123,6 +126,7 @@ fn main() {
             Scenario::Alter => bench.alter(),
             Scenario::Scale => bench.scale(),
             Scenario::Mcp => bench.mcp(),
+            Scenario::Serve => bench.serve(),
             Scenario::Verified => bench.verified(),
             Scenario::Mariadb => bench.mariadb(),
             Scenario::Sqlite => bench.sqlite(),

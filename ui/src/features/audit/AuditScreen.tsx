@@ -44,7 +44,7 @@ export default function AuditScreen() {
   return (
     <Screen
       title="Audit log"
-      subtitle="Every change to the organization's glossary and verified questions, to flags, joins and deprecations. Nothing here can be edited."
+      subtitle="Every change to the organization's glossary and verified questions, to flags, joins, deprecations and people. Nothing here can be edited."
     >
       <Toolbar>
         <SearchBox label="Filter by term, column or person" value={typed} onChange={setTyped} />

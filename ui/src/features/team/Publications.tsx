@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { type PublicationRow, useAction, useOperation } from "@/api";
 import { Ago, Button, Checkbox, Confirm, counted, ErrorNotice, Loaded, Panel, showDialog } from "@/kit";
-import { PublishDialog } from "./PublishDialog";
+import { audience, PublishDialog } from "./PublishDialog";
 import { ReadersDialog } from "./ReadersDialog";
 
 export function Publications() {
@@ -40,7 +40,7 @@ function Publication({ row }: { row: PublicationRow }) {
     <div className="stack tight">
       <div className="row">
         <div className="grow">
-          <strong>{row.role}</strong>{" "}
+          <strong>{audience(row.role)}</strong>{" "}
           <span className="muted">
             {counted(row.tables, "table")}, published <Ago at={row.published_at} />
           </span>

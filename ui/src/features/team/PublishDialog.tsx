@@ -3,6 +3,11 @@ import { type SecretInput, useAction } from "@/api";
 import { counted, Dialog, SelectField, toast, useReplacing } from "@/kit";
 import { PlaceFields } from "./PlaceFields";
 
+/** Stands for a role in the publication that a server follows. */
+const SERVER = "/server";
+
+export const audience = (role: string) => (role === SERVER ? "the server" : role);
+
 export function PublishDialog({ roles, onClose }: { roles: string[]; onClose: () => void }) {
   const [role, setRole] = useState(roles[0] ?? "");
   const [to, setTo] = useState("");
@@ -11,7 +16,7 @@ export function PublishDialog({ roles, onClose }: { roles: string[]; onClose: ()
     inlineError: true,
     onDone: ({ tables }) => {
       onClose();
-      toast(`Published ${counted(tables, "table")} for ${role}.`);
+      toast(`Published ${counted(tables, "table")} for ${audience(role)}.`);
     },
   });
   const { replace, error, choice } = useReplacing(to, publish.error);
@@ -30,11 +35,18 @@ export function PublishDialog({ roles, onClose }: { roles: string[]; onClose: ()
         label="Role"
         value={role}
         onChange={setRole}
-        choices={roles.map((name) => [name, name] as const)}
+        choices={[
+          ...roles.map((name) => [name, name] as const),
+          [SERVER, "Every role and person, for a server"],
+        ]}
       />
       <PlaceFields
-        hint="The role's cards, notes and history go there with the glossary, and stay up to date."
-        saveAs={`${role}.tablekeep`}
+        hint={
+          role === SERVER
+            ? "Every role's cards go there, with the people and their tokens' hashes. Let only the server read it, and only you write it."
+            : "The role's cards, notes and history go there with the glossary, and stay up to date."
+        }
+        saveAs={`${role.replace("/", "")}.tablekeep`}
         place={to}
         onPlace={setTo}
         password={password}

@@ -3,13 +3,14 @@ import { RolesPanel } from "@/features/roles/RolesPanel";
 import { Button, Confirm, Loaded, Panel, Screen, showDialog } from "@/kit";
 import { CopyAge } from "./CopyAge";
 import FollowDialog from "./FollowDialog";
+import { People } from "./People";
 import { Publications } from "./Publications";
 
 export default function TeamScreen() {
   return (
     <Screen
       title="Team"
-      subtitle="An administrator publishes cards and terms for a role, and analysts follow them."
+      subtitle="People call a server under a role, or follow the cards and terms published for one."
     >
       <div className="scroll page stack">
         <Loaded query={useOperation("following", {})}>
@@ -19,6 +20,7 @@ export default function TeamScreen() {
             ) : (
               <>
                 <RolesPanel />
+                <People />
                 <Publications />
               </>
             )

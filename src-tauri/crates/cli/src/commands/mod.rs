@@ -33,6 +33,7 @@ mod files;
 mod glossary;
 mod join;
 mod model;
+mod person;
 mod personal;
 mod questions;
 #[cfg(test)]
@@ -40,6 +41,7 @@ mod reference;
 mod rename;
 mod role;
 mod runs;
+mod serve;
 mod signal;
 mod summary;
 mod tables;
@@ -100,6 +102,9 @@ subcommands! { InWorkspace;
     Evaluate(evaluate::Evaluate),
     #[command(flatten)]
     Team(team::Commands),
+    #[command(subcommand)]
+    Person(person::PersonCommand),
+    Serve(serve::Serve),
     Export(files::Export),
     Apply(files::Apply),
     Backup(backup::Backup),

@@ -29,7 +29,7 @@ impl Watch {
     }
 }
 
-fn line(report: &BackgroundReport) -> String {
+pub(super) fn line(report: &BackgroundReport) -> String {
     let failure = report
         .outcome
         .reason

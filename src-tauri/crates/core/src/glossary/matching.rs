@@ -4,12 +4,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Error, ErrorCode, Result, TableName};
-use tablekeep_glossary::{BlockEntry, Entry, Glossaries, GlossaryScope, Mention, Segment, glossary_block};
+use tablekeep_glossary::{
+    BlockEntry, Entry, Glossaries, Glossary, GlossaryScope, Mention, Segment, glossary_block,
+};
 use tablekeep_review::terms_used;
 use tablekeep_sql::formula_columns;
+use tablekeep_store::{Schema, Store};
 use ts_rs::TS;
 
 use super::missing::MissingColumns;
+use crate::reach::WITHHELD;
 use crate::{Owner, Session};
 
 const CAP_SETTING: &str = "glossary_cap";
@@ -65,11 +69,20 @@ pub struct MatchPreview {
     pub loaded: GlossaryMatch,
 }
 
-/// Valid for one version of each glossary.
+/// Valid for one version of one glossary. The workspace has the organization's, and each session its own.
 #[derive(Default)]
-pub(crate) struct GlossaryCache(Mutex<Option<(Versions, Arc<Glossaries>)>>);
+pub(crate) struct GlossaryCache(Mutex<Option<(Option<i64>, Arc<Glossary>)>>);
 
-type Versions = [Option<i64>; 2];
+impl GlossaryCache {
+    fn of<S: Schema>(&self, store: &Store<S>) -> Result<Arc<Glossary>> {
+        let mut cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let version = store.read(|db| db.glossary_version())?;
+        if let Some((_, glossary)) = cache.as_ref().filter(|(built, _)| *built == version) {
+            return Ok(glossary.clone());
+        }
+        Ok(cache.insert((version, Glossary::new(store.read(|db| db.entries())?))).1.clone())
+    }
+}
 
 impl Session {
     pub fn match_glossary(&self, question: &str) -> Result<GlossaryMatch> {
@@ -143,7 +156,9 @@ impl Session {
         let (role, mut tables, mut table_unavailable) = (self.own_role()?, Vec::new(), false);
         for (link, targets) in entry.links.iter().filter_map(|link| Some((link, targets.as_ref()?))) {
             let state = targets.state(link);
-            if role.as_ref().is_some_and(|role| !role.allows(&link.connection, &state.name)) {
+            // On a server that follows, a withheld link may stand for a table of any role.
+            let is_outside = role.as_ref().is_some_and(|role| !role.allows(&link.connection, &state.name));
+            if is_outside && link.connection != WITHHELD {
                 continue;
             }
             table_unavailable |= !state.active;
@@ -176,20 +191,11 @@ impl Session {
         })
     }
 
-    fn glossaries(&self) -> Result<Arc<Glossaries>> {
-        let mut cache = self.glossary_cache.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let versions = [
-            self.organization.read(|db| db.glossary_version())?,
-            self.personal.read(|db| db.glossary_version())?,
-        ];
-        if let Some((_, glossaries)) = cache.as_ref().filter(|(built, _)| *built == versions) {
-            return Ok(glossaries.clone());
-        }
-        let built = Glossaries::new(
-            self.organization.read(|db| db.entries())?,
-            self.personal.read(|db| db.entries())?,
-        );
-        Ok(cache.insert((versions, Arc::new(built))).1.clone())
+    fn glossaries(&self) -> Result<Glossaries> {
+        Ok(Glossaries {
+            organization: self.organization_glossary.of(&self.organization)?,
+            personal: self.glossary_cache.of(&self.personal)?,
+        })
     }
 }
 

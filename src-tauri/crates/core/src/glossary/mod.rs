@@ -3,6 +3,7 @@
 #[macro_use]
 mod editor;
 
+mod approval;
 mod binding;
 mod corrections;
 mod entries;
@@ -23,6 +24,7 @@ pub use tablekeep_glossary::{Entry, GlossaryScope, Link};
 use tablekeep_glossary::{ImportOptions, MinutesContext, import_headers};
 pub use tablekeep_store::{AuditAction, AuditRow, CandidateId, CandidateSource, SourceKind, TermId};
 
+pub use self::approval::Approval;
 pub(crate) use self::binding::{Binding, WITHHELD_COLUMNS};
 pub use self::entries::{TermAttention, TermRow};
 pub(crate) use self::finding::TermSearch;

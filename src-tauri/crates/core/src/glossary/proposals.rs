@@ -8,6 +8,7 @@ use tablekeep_glossary::{Entry, spelling_key};
 use tablekeep_store::{CandidateId, CandidateSource, CandidateStatus, SourceKind, StoredCandidate};
 use ts_rs::TS;
 
+use super::approval::make_room;
 use super::editor::Editor;
 use crate::{Administrator, Session};
 
@@ -32,7 +33,12 @@ impl Session {
         let links = entry.links.iter().filter_map(|link| targets.link(&link.connection, &link.table).ok());
         let entry = Entry { links: links.collect(), ..entry }.tidied()?;
         let source = source(SourceKind::Conversation, "", said);
-        self.personal.write(|db| Editor::of_person(self, db, None).propose(entry, &source))
+        self.personal.write(|db| {
+            if self.person.is_some() {
+                make_room(db, &entry)?;
+            }
+            Editor::of_person(self, db, None).propose(entry, &source)
+        })
     }
 }
 

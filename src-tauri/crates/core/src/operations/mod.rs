@@ -53,6 +53,7 @@ const FEATURES: &[&[Operation]] = &[
     crate::connections::OPERATIONS,
     crate::maintenance::OPERATIONS,
     crate::model::OPERATIONS,
+    crate::people::OPERATIONS,
     crate::report::OPERATIONS,
     crate::roles::OPERATIONS,
     crate::sample_shop::OPERATIONS,

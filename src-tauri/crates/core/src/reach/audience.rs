@@ -69,6 +69,9 @@ impl Audience {
                     if allowed { inside.push(name) } else { outside.push(name) }
                 }
             }
+            for (connection, name) in tablekeep_team::followed_access(db)?.unpublished {
+                if self.role.allows(&connection, &name) { inside.push(name) } else { outside.push(name) }
+            }
             Ok([inside, outside])
         })
     }

@@ -50,7 +50,9 @@ impl Reach {
         let mut tables = db.tables(reach.connection.id)?;
         reach.screen_replacements(db, &mut tables)?;
         for mut table in tables {
+            // What a follower has was screened before it was published.
             if let Some(audience) = &reach.audience
+                && reach.connection.published.is_none()
                 && (!table.signals.is_empty() || table.changes.iter().any(Change::quotes_rows))
                 && audience.gets_no_values_of(db, table.id)?
             {

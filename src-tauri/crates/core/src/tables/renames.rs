@@ -177,7 +177,7 @@ impl Workspace {
         for (before, after) in db.copy_links(&connection.name, from, to)? {
             db.append_audit(self.now(), &self.account, Some(&via), Some(&before), Some(&after))?;
         }
-        self.owner_store.write(|db| db.copy_links(&connection.name, from, to))?;
+        self.owner_store.copy_everyones_links(&connection.name, from, to)?;
         db.put_rename(
             connection.id,
             &Rename {

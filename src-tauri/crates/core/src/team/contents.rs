@@ -11,13 +11,14 @@ use tablekeep_review::Formula;
 use tablekeep_store::{Db, Organization, RenameStatus};
 
 use crate::glossary::{LinkTargets, WITHHELD_COLUMNS};
+use crate::lookup::role_named;
 use crate::question_screen::QuestionScreen;
 use crate::reach::{Audience, CodeTables, Reach, Shown, WITHHELD};
 use crate::summary::summary_for;
 use crate::tables::reached;
 use tablekeep_team::format::{
-    CONNECTION, ENTRY, Item, PublishedConnection, PublishedEvent, PublishedQuestion, PublishedSummary,
-    PublishedTable, QUESTION, SUMMARY, held_back_key, key, table_key,
+    ACCESS, CONNECTION, ENTRY, Item, PublishedAccess, PublishedConnection, PublishedEvent, PublishedQuestion,
+    PublishedSummary, PublishedTable, QUESTION, SERVER, SUMMARY, held_back_key, key, table_key,
 };
 use tablekeep_team::{Exposure, hold_back_forgotten};
 
@@ -25,6 +26,31 @@ use tablekeep_team::{Exposure, hold_back_forgotten};
 struct Share {
     reach: Reach,
     stored: Vec<TableRecord>,
+}
+
+/// A server's publication is that of a role with every role's tables.
+pub(super) fn published_role(db: &Db<'_, Organization>, name: &str) -> Result<Role> {
+    if name != SERVER {
+        return role_named(db, name);
+    }
+    let roles = db.roles()?;
+    Ok(Role {
+        name: SERVER.to_owned(),
+        sample_rows: roles.iter().any(|role| role.sample_rows),
+        allow: roles.into_iter().flat_map(|role| role.allow).collect(),
+        show_names: None,
+    })
+}
+
+fn access(db: &Db<'_, Organization>, role: &Role, shares: &[Share]) -> Result<Item> {
+    let mut unpublished = Vec::new();
+    for Share { reach, stored } in shares {
+        let Connection { name, settings, .. } = &reach.connection;
+        let left_out = stored.iter().filter(|table| reach.table(table.id).is_none()).map(|table| &table.name);
+        let named = left_out.filter(|table| role.allows(name, table) && settings.options.includes(table));
+        unpublished.extend(named.map(|table| (name.clone(), table.clone())));
+    }
+    Item::of(key(ACCESS, SERVER), &PublishedAccess { roles: db.roles()?, people: db.people()?, unpublished })
 }
 
 pub(super) fn contents(db: &Db<'_, Organization>, role: &Role) -> Result<Vec<Item>> {
@@ -40,6 +66,9 @@ pub(super) fn contents(db: &Db<'_, Organization>, role: &Role) -> Result<Vec<Ite
         share.add_items(db, role, &mut items)?;
     }
     hold_back_forgotten(db, role, &mut items)?;
+    if role.name == SERVER {
+        items.push(access(db, role, &shares)?);
+    }
     let targets = LinkTargets::read(db)?;
     for mut entry in db.entries()? {
         let all = entry.clone();

@@ -5,6 +5,7 @@ mod following;
 mod in_step;
 mod publishing;
 
+pub use tablekeep_team::format::SERVER;
 pub use tablekeep_team::{CopyStatus, PublicationRow, Published, Synced};
 
 pub use self::in_step::InStep;

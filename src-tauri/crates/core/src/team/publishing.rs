@@ -5,8 +5,8 @@ use tablekeep_sources::driver;
 use tablekeep_team::format::Item;
 use tablekeep_team::{Host, Message, PublicationRow, Published, Publisher};
 
-use super::contents::contents;
-use crate::lookup::{connection_named, role_named};
+use super::contents::{contents, published_role};
+use crate::lookup::connection_named;
 use crate::reach::WITHHELD;
 use crate::tools::NOTE_CHARS;
 use crate::{Administrator, Owner, SecretInput};
@@ -30,7 +30,7 @@ impl Administrator {
         password: SecretInput,
         replace: bool,
     ) -> Result<Published> {
-        let definition = self.role(role)?;
+        let definition = self.organization.read(|db| published_role(db, role))?;
         // Where the source can be reached, this finds row-level security that was turned on since the last check.
         for connection in self.organization.read(|db| db.connections())? {
             if driver(connection.settings.address.engine).abilities.has_row_security
@@ -50,7 +50,7 @@ impl Administrator {
         id: String,
         text: Option<String>,
     ) -> Result<()> {
-        let is_allowed = self.role(role)?.allows(connection, table);
+        let is_allowed = self.organization.read(|db| published_role(db, role))?.allows(connection, table);
         let stored =
             self.organization.read(|db| db.table_named(connection_named(db, connection)?.id, table))?;
         let Some(table) = stored.filter(|stored| stored.has_card() && is_allowed) else { return Ok(()) };
@@ -68,7 +68,7 @@ impl Administrator {
 
 impl Host for Administrator {
     fn contents(&self, role: &str) -> Result<Vec<Item>> {
-        self.organization.read(|db| contents(db, &role_named(db, role)?))
+        self.organization.read(|db| contents(db, &published_role(db, role)?))
     }
 
     fn receive(&self, role: &str, sender: &str, message: Message) -> Result<()> {

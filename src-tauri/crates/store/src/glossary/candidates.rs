@@ -114,6 +114,15 @@ impl<S> Db<'_, S> {
         self.execute("INSERT INTO candidate_sources VALUES (?, ?)", params![id, Json(source)]).map(drop)
     }
 
+    pub fn delete_candidate(&self, id: CandidateId) -> Result<()> {
+        self.execute("DELETE FROM candidates WHERE id = ?", [id]).map(drop)
+    }
+
+    /// Decided or not, oldest first.
+    pub fn all_candidates(&self) -> Result<Vec<StoredCandidate>> {
+        self.rows(&format!("{SELECT} ORDER BY id"), [], read)
+    }
+
     /// Saves all but its sources.
     pub fn put_candidate(&self, candidate: &StoredCandidate) -> Result<()> {
         let StoredCandidate { id, status, entry, proposed, applied, .. } = candidate;

@@ -12,7 +12,7 @@ use tablekeep_store::{Db, HistoryEntry, Organization, StoredSummary};
 use super::unreadable::Unreadable;
 use super::{FOLLOWING, Follower, Following};
 use crate::format::{
-    CONNECTION, ENTRY, Header, Item, PublishedConnection, PublishedQuestion, PublishedSummary,
+    ACCESS, CONNECTION, ENTRY, Header, Item, PublishedConnection, PublishedQuestion, PublishedSummary,
     PublishedTable, QUESTION, SUMMARY, TABLE, checksum, damaged, digests, key, table_key,
 };
 use crate::screening::screen_items;
@@ -37,13 +37,14 @@ impl Update {
 pub(super) fn refuse_own_work(db: &Tx<'_>) -> Result<()> {
     if db.connections()?.is_empty()
         && db.entries()?.is_empty()
+        && db.people()?.is_empty()
         && db.publications::<serde_json::Value>()?.is_empty()
     {
         return Ok(());
     }
     Err(Error::new(
         ErrorCode::Refused,
-        "Following would replace this workspace's own connections or glossary.",
+        "Following would replace this workspace's own connections, glossary or people.",
     )
     .remedy("Follow in another workspace (--home or TABLEKEEP_HOME), or remove them from this one first."))
 }
@@ -155,13 +156,16 @@ fn write_update(
     }
     for (connection, from, to) in renames {
         db.copy_own_notes(db.connection_named(&connection)?.ok_or_else(damaged)?.id, &from, &to)?;
-        follower.personal.write(|db| db.copy_links(&connection, &from, &to))?;
+        follower.personal.copy_everyones_links(&connection, &from, &to)?;
     }
     let touched = |kind| {
         update.written.iter().map(|item| &item.key).chain(&update.withdrawn).any(|key| key.starts_with(kind))
     };
     if touched(SUMMARY) || touched(CONNECTION) {
         db.followed_items(CONNECTION)?.iter().try_for_each(|connection| write_summary(db, connection))?;
+    }
+    if touched(ACCESS) {
+        follower.replace_access(db, update)?;
     }
     if touched(ENTRY) {
         db.replace_entries(&db.followed_items(ENTRY)?)?;

@@ -1,5 +1,6 @@
 //! An analyst's copy of a publication, kept as ordinary rows so that every reader of cards works on it unchanged.
 
+mod access;
 mod copy;
 mod unreadable;
 mod withdrawal;
@@ -11,6 +12,7 @@ use tablekeep_domain::{Error, ErrorCode, Result, SecretPlace, TableId};
 use tablekeep_store::{Db, Locks, Organization, Personal, Store};
 use ts_rs::TS;
 
+pub use self::access::followed_access;
 use self::copy::Update;
 pub use self::unreadable::hide_unreadable;
 use super::database::{Seen, TeamDatabase, Visit, visit};

@@ -5,7 +5,7 @@ use tablekeep_domain::FlagChange;
 use crate::terminal::{aligned, local_time, or_if_empty};
 use crate::{Context, Exit};
 
-/// Show every change to the organization's glossary, to column flags and to joins, newest first
+/// Show every change to the organization's glossary, to column flags, to joins and to people, newest first
 #[derive(Args)]
 pub(crate) struct Audit {}
 

@@ -8,7 +8,7 @@ use crate::{Context, Exit};
 /// Publish a role's cards and the glossary; later changes go out automatically
 #[derive(Args)]
 pub(crate) struct Publish {
-    /// The role whose tables are published
+    /// The role whose tables are published, or /server for what `tablekeep serve` follows
     #[arg(long)]
     role: String,
     /// A file, or the postgres:// URL of the team's database

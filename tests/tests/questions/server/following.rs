@@ -1,0 +1,54 @@
+use serde_json::json;
+use tablekeep_domain::Engine;
+use tablekeep_tests::servers::{TestDatabase, wait_until};
+use tablekeep_tests::workspace::{DB, Workspace};
+
+use super::team;
+use crate::support::Mcp;
+
+#[test]
+fn people_reach_the_server_and_no_other_follower() {
+    let (_database, workspace, [sales, stock]) = team(Engine::Sqlite);
+    let server = workspace.following_server();
+    assert!(server.files_holding("payroll").is_empty(), "no role has it");
+    let analyst = workspace.follower_as("all", "*");
+    assert!(analyst.files_holding("sales-1").is_empty() && !server.files_holding("sales-1").is_empty());
+    assert!(analyst.fails(&["serve"]).contains("publish --role /server"));
+    assert!(server.fails(&["person", "add", "other", "--role", "sales"]).contains("administrator"));
+    assert!(server.fails(&["person", "remove", "sales-1"]).contains("administrator"));
+
+    let served = server.serve(&[]);
+    let proposal = json!({ "term": "zqbig", "definition": "Over 9." });
+    Mcp::over_http(&served, &sales).call("propose_term", proposal).unwrap();
+    assert!(!server.files_holding("zqbig").is_empty() && workspace.files_holding("zqbig").is_empty());
+    workspace.ok(&["person", "remove", "sales-1"]);
+    wait_until("the withdrawal arrives", || served.http(&sales).hello().status == 401);
+    assert!(server.files_holding("zqbig").is_empty());
+
+    assert_eq!(served.http(&stock).hello().status, 200);
+    server.ok(&["unfollow", "--yes"]);
+    assert_eq!(served.http(&stock).hello().status, 401);
+}
+
+#[test]
+fn a_server_follows_the_teams_database_and_gives_each_role_only_its_own() {
+    let (database, workspace, [sales, _]) = team(Engine::Postgres);
+    database.execute(
+        "CREATE TABLE items_new (id integer); COMMENT ON TABLE orders IS 'See items, items_new and payroll'",
+    );
+    workspace.ok(&["check", DB]);
+    workspace.ok(&["analyze", DB, "orders"]);
+    workspace.ok(&["role", "edit", "stock", "--allow", "db/items*"]);
+    let (place, server) = (TestDatabase::new(Engine::Postgres), Workspace::new());
+    workspace.ok(&["publish", "--role", "/server", "--to", &place.owner_url()]);
+    workspace.ok(&["team", "grant", &place.reader(), "--role", "/server"]);
+    server.ok(&["follow", &place.url()]);
+
+    let served = server.serve(&[]);
+    let mcp = Mcp::over_http(&served, &sales);
+    let card = mcp.call("get_table_card", json!({ "table": "orders" })).unwrap();
+    assert!(card.contains("See [withheld], [withheld] and [withheld]"), "{card}");
+    mcp.call("add_table_note", json!({ "table": "orders", "text": "Includes zebras." })).unwrap();
+    server.ok(&["team", "sync"]);
+    assert!(workspace.ok(&["tool", "card", DB, "orders"]).contains("Includes zebras."));
+}
