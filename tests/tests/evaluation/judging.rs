@@ -179,3 +179,23 @@ fn a_write_while_the_model_works_is_no_miss() {
     model.release();
     assert_eq!(verdicts(&running.wait().json()), ["passed"]);
 }
+
+#[test]
+fn a_report_has_no_personal_value_and_no_pinned_figure() {
+    let database = sales(Engine::Sqlite);
+    let workspace = Workspace::analyzed(&database);
+    let cases = [
+        (
+            "Sales to buyer7@example.com?",
+            "SELECT count(*) FROM sales WHERE email = 'buyer7@example.com'",
+            "SELECT 9",
+        ),
+        ("Sum of ids?", "SELECT sum(id) FROM sales", "SELECT max(id) FROM sales"),
+    ];
+    let _model = prepare(&workspace, &cases, 1);
+    workspace.ok(&["verified", "edit", DB, "2", "--pin"]);
+    assert_eq!(verdicts(&evaluate(&workspace, &["--report", "report.md"]).1), ["failed"; 2]);
+    let report = std::fs::read_to_string(workspace.scratch("report.md")).unwrap();
+    assert!(report.contains("Question 1") && report.contains("Sum of ids"), "{report}");
+    assert!(!report.contains("buyer7") && !report.contains("720600"), "{report}");
+}

@@ -118,5 +118,30 @@ fn a_question_that_quotes_a_personal_value_is_neither_exported_nor_pruned() {
     workspace.ok(&["edit", DB, "orders", "note", "--personal", "yes"]);
     assert_eq!(workspace.json(&["export", folder.path()])["private"], 1);
     assert!(folder.texts().values().all(|text| !text.contains("parcel 7")));
-    assert_eq!(folder.steps(&workspace, &["--prune"]), ["keep delete db/Which?"]);
+    assert!(folder.steps(&workspace, &["--prune", "--yes"]).is_empty());
+}
+
+#[test]
+fn rewording_keeps_doubts_and_pruning_spares_what_no_export_holds() {
+    let database = shop(Engine::Sqlite);
+    let workspace = Workspace::analyzed(&database);
+    let add = |wording, sql, more: &[&str]| {
+        workspace.ok(&[&["verified", "add", DB, wording, "--sql", sql], more].concat())
+    };
+    add("Total", "SELECT sum(amt) FROM orders", &["--pin"]);
+    add("Open", "SELECT count(*) FROM orders WHERE status_code <> 'C'", &[]);
+    add("Commented", "SELECT count(*) FROM orders -- for pat@example.com", &[]);
+    add("Aliased", "SELECT count(*) AS \"pat@example.com\" FROM items", &[]);
+    let folder = Folder::exported(&workspace);
+    assert!(folder.texts().values().all(|text| !text.contains("pat@")));
+    database.execute("UPDATE orders SET amt = amt + 1, status_code = 'Z' WHERE id <= 9");
+    workspace.ok(&["check", DB]);
+    let before = column(&listed(&workspace), "reason");
+    folder.edit("questions/db/total.yaml", "question: Total", "question: The total");
+    folder.edit("questions/db/open.yaml", "question: Open", "question: Still open");
+    folder.apply(&workspace, &["--prune", "--yes"]);
+    let after = listed(&workspace);
+    assert_eq!(column(&after, "question"), ["The total", "Still open", "Commented", "Aliased"]);
+    assert_eq!(column(&after, "state"), ["needs_review", "needs_review", "verified", "verified"]);
+    assert_eq!(column(&after, "reason"), before);
 }

@@ -45,6 +45,12 @@ fn the_recipe_passes_from_nothing_and_fails_on_a_break_or_a_low_score() {
     assert_eq!(run("SELECT SUM(amt) FROM orders"), "evaluate 0");
     assert_eq!(run("SELECT SUM(weight) FROM items"), "evaluate 3");
     assert_eq!(run("SELECT SUM(gone) FROM orders"), "check 3");
+    repository.write(
+        "definitions/terms/typo.yaml",
+        "term: typo\ndefinition: All.\nformula: SUM(atm)\nlinks: [shop/orders]\n",
+    );
+    assert_eq!(run("SELECT SUM(amt) FROM orders"), "glossary 3");
+    repository.remove("definitions/terms/typo.yaml");
     staging.execute("ALTER TABLE orders RENAME COLUMN amt TO amount");
     assert_eq!(run("SELECT SUM(amt) FROM orders"), "check 3");
 }

@@ -109,3 +109,19 @@ fn figures_reach_no_follower_and_go_with_an_erasure() {
     workspace.ok(&["verified", "edit", DB, "total", "--unpin"]);
     assert_eq!(doubted(&workspace), "|");
 }
+
+#[test]
+fn what_would_move_by_chance_is_not_pinned() {
+    let (_database, workspace) = shop(Engine::Sqlite);
+    for (sql, why) in [
+        ("SELECT id FROM customers ORDER BY tier_cd LIMIT 3", "rows that tie"),
+        ("SELECT id FROM customers LIMIT 3", "rows that tie"),
+        ("SELECT id FROM customers ORDER BY random() LIMIT 1", "through random"),
+        ("SELECT group_concat(tier_cd) FROM customers", "through group_concat"),
+    ] {
+        let refusal = workspace.fails(&["verified", "add", DB, "some", "--sql", sql, "--pin"]);
+        assert!(refusal.contains(why), "{sql}: {refusal}");
+    }
+    pin(&workspace, "first", "SELECT id FROM customers ORDER BY tier_cd, id LIMIT 3");
+    pin(&workspace, "tier", "SELECT tier_cd FROM customers ORDER BY tier_cd LIMIT 1");
+}

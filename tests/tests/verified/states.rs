@@ -152,3 +152,29 @@ fn staging_fails_on_a_question_that_it_would_break() {
     assert!(workspace.run(&against).stdout.contains("Breaks the question \"total\". It uses orders.amt"));
     assert_eq!(doubted(&workspace), "|");
 }
+
+#[test]
+fn a_change_behind_an_erased_card_or_a_new_time_zone_is_not_missed() {
+    let (database, workspace) = shop(Engine::Postgres);
+    database
+        .execute("CREATE TABLE visits (at timestamptz); INSERT INTO visits VALUES ('2025-01-31 20:00+00')");
+    workspace.ok(&["check", DB]);
+    workspace.ok(&["analyze", DB, "visits"]);
+    add(&workspace, "plain", "SELECT count(*) FROM customers WHERE tier_cd <> 'GOLD'");
+    add(&workspace, "all", "SELECT count(id) FROM customers");
+    add(&workspace, "weight", WEIGHT);
+    add(&workspace, "january", "SELECT count(*) FROM visits WHERE at < '2025-02-01'");
+    let read_anew = || {
+        workspace.ok(&["reset", DB, "customers", "items", "--yes"]);
+        workspace.ok(&["analyze", DB, "customers", "items"]);
+        doubted(&workspace)
+    };
+    assert_eq!(read_anew(), "|");
+    database.execute(
+        "UPDATE customers SET tier_cd = 'STAFF' WHERE id < 9; ALTER TABLE items ALTER weight TYPE text",
+    );
+    assert_eq!(read_anew(), "| plain, weight");
+    assert_eq!(read_anew(), "| plain, weight");
+    workspace.ok(&["connection", "edit", DB, "--time-zone", "Pacific/Auckland"]);
+    assert_eq!(checked(&workspace), "| plain, weight, january");
+}

@@ -16,7 +16,7 @@ pub struct Difference {
     pub lacking: Vec<usize>,
 }
 
-/// Pairs the columns that share the most values. With nothing missing or unexpected, only the order differs.
+/// Pairs namesakes, then the columns that share the most values. With nothing missing or unexpected, only the order differs.
 pub fn difference(approved: Table<'_>, answer: Table<'_>) -> Difference {
     let (own, offered) = (Column::all(approved), Column::all(answer));
     let mut pairs = Vec::new();
@@ -25,7 +25,12 @@ pub fn difference(approved: Table<'_>, answer: Table<'_>) -> Difference {
             let keys = Keys::of(column, other);
             let shared = keys.approved.len() - unmatched(&keys.approved, &keys.answer).len();
             let other_kind = approved.numeric[place] != answer.numeric[other_place];
-            pairs.push(((Reverse(shared), other_kind, place.abs_diff(other_place)), place, other_place));
+            let other_name = approved.namesake(place, answer) != Some(other_place);
+            pairs.push((
+                (other_name, Reverse(shared), other_kind, place.abs_diff(other_place)),
+                place,
+                other_place,
+            ));
         }
     }
     pairs.sort();

@@ -49,7 +49,7 @@ impl<'a> Column<'a> {
         let largest = present().map(|number| number.value.abs()).fold(0.0, f64::max);
         let is_formatted = !holds_numbers && places > 0;
         let is_divided = places >= ENGINE_PLACES && largest * 10f64.powi(places) >= 100.0;
-        let by_the_query = table.places.iter().copied().filter(|to| *to >= places).min();
+        let by_the_query = table.places[place].iter().copied().filter(|to| *to >= places).min();
         Self {
             moments: values.iter().map(|value| Moment::of(value)).collect(),
             has_floats: present().any(|number| number.is_float),

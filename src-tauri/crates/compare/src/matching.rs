@@ -47,13 +47,27 @@ impl<'a> Expected<'a> {
         let offered = Column::all(answer);
         let candidates = |place: usize| {
             let column = Column::of(self.table, place);
-            let pairs = offered.iter().map(|other| Keys::of(&column, other)).enumerate();
+            let namesake = self.table.namesake(place, answer);
+            let offered =
+                offered.iter().enumerate().filter(|(at, _)| namesake.is_none_or(|only| only == *at));
+            let pairs = offered.map(|(at, other)| (at, Keys::of(&column, other)));
             pairs.filter(|(_, keys)| agree(keys, &groups)).collect::<Vec<_>>()
         };
         let mut candidates: Vec<_> = (0..self.width).map(candidates).collect();
         candidates.sort_by_key(Vec::len);
         let mut search = Search { groups: &groups, answer, taken: Vec::new(), work: 0 };
         search.assign(&candidates, &Keys::alike(self.table.rows.len(), answer.rows.len()))
+    }
+
+    /// Whether other rows could as well have been chosen.
+    pub fn cuts_a_tie(&self) -> bool {
+        let Range { start, end } = self.chosen;
+        let shown = |row: usize| &self.table.rows[row][..self.width];
+        let is_cut = |tie: &Range<usize>| [start, end].iter().any(|cut| tie.start < *cut && *cut < tie.end);
+        self.ties().into_iter().filter(is_cut).any(|mut tie| {
+            let first = shown(tie.start);
+            tie.any(|row| shown(row) != first)
+        })
     }
 
     /// `None` where no right answer has that many rows.

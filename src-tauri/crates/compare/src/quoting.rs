@@ -9,9 +9,11 @@ use serde_json::Value;
 use crate::Row;
 use crate::cell::{Number, pattern};
 
-/// A list's numbering and a date are matched so that they are passed over.
+/// A list's numbering, a date and the whole in "out of 1,000" are matched so that they are passed over.
 static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)^[ \t]*[0-9]+[.)] |[0-9]{4}(?:-[0-9]{2})+|([0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?)")
+    let figure = r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?";
+    let whole = r"(?:[Oo]ut of|[Aa]mong|Of) (?:the |all |our |a total of )*[*$]*";
+    pattern(&format!(r"(?m)^[ \t]*[0-9]+[.)] |[0-9]{{4}}(?:-[0-9]{{2}})+|{whole}{figure}|({figure})"))
 });
 
 const SHORTEST_NAME: usize = 3;

@@ -2,17 +2,36 @@
 
 use std::ops::ControlFlow;
 
-use tablekeep_sql::ast::{DataType, ExactNumberInfo, Expr, FunctionArguments, visit_expressions};
+use tablekeep_sql::ast::{
+    DataType, ExactNumberInfo, Expr, FunctionArguments, SelectItem, Visit, visit_expressions,
+};
 use tablekeep_sql::{Statement, with_deep_stack};
 
-/// The decimal places of each `ROUND` and each cast to a decimal type.
-pub fn rounded_places(statement: &Statement) -> Vec<i32> {
+/// For each of the result's columns, the decimal places of each `ROUND` and cast to a decimal type that may make it.
+pub fn rounded_places(statement: &Statement, width: usize) -> Vec<Vec<i32>> {
+    with_deep_stack(|| {
+        let query = statement.query();
+        let is_one_column =
+            |item: &SelectItem| matches!(item, SelectItem::UnnamedExpr(_) | SelectItem::ExprWithAlias { .. });
+        match query
+            .body
+            .as_select()
+            .filter(|own| own.projection.len() == width && own.projection.iter().all(is_one_column))
+        {
+            Some(select) => {
+                let below = [places_in(&query.with), places_in(&select.from)].concat();
+                select.projection.iter().map(|item| [places_in(item), below.clone()].concat()).collect()
+            }
+            None => vec![places_in(query); width],
+        }
+    })
+}
+
+fn places_in(part: &impl Visit) -> Vec<i32> {
     let mut places = Vec::new();
-    let _ = with_deep_stack(|| {
-        visit_expressions(statement.query(), |expr| {
-            places.extend(places_of(expr));
-            ControlFlow::<()>::Continue(())
-        })
+    let _ = visit_expressions(part, |expr| {
+        places.extend(places_of(expr));
+        ControlFlow::<()>::Continue(())
     });
     places
 }

@@ -13,7 +13,8 @@ fn parsed(sql: &str) -> Statement {
 struct Given {
     rows: Vec<Row>,
     numeric: Vec<bool>,
-    places: Vec<i32>,
+    places: Vec<Vec<i32>>,
+    names: Vec<String>,
 }
 
 impl Given {
@@ -26,11 +27,11 @@ impl Given {
             numeric[place] |= value.is_number() || decimal.is_some();
             *value = decimal.unwrap_or(value.take());
         }
-        Self { rows, numeric, places: places.to_vec() }
+        Self { places: vec![places.to_vec(); numeric.len()], rows, numeric, names: Vec::new() }
     }
 
     fn table(&self) -> Table<'_> {
-        Table { rows: &self.rows, numeric: &self.numeric, places: &self.places }
+        Table { rows: &self.rows, numeric: &self.numeric, places: &self.places, names: &self.names }
     }
 }
 
@@ -95,7 +96,22 @@ fn values_are_equal_where_they_mean_the_same() {
 #[test]
 fn rounding_is_read_from_the_query() {
     let sql = "SELECT round(a), ROUND(b, 2), c::numeric(9, 3), d::numeric FROM (SELECT round(e, 1) FROM t) u";
-    assert_eq!(rounded_places(&parsed(sql)), [0, 2, 3, 1]);
+    assert_eq!(rounded_places(&parsed(sql), 4), [&[0, 1][..], &[2, 1], &[3, 1], &[1]]);
+    assert_eq!(rounded_places(&parsed("SELECT sum(a) / count(*) FROM t WHERE round(b) > 0"), 1), [[0; 0]]);
+}
+
+#[test]
+fn a_figure_is_held_to_the_one_of_its_name() {
+    let named = |names: &str, rows| Given {
+        names: names.split(' ').map(String::from).collect(),
+        ..Given::new(rows, &[])
+    };
+    let approved = named("active inactive", json!([[9, 1]]));
+    assert!(same(&approved, &named("inactive active", json!([[1, 9]]))));
+    assert!(same(&approved, &named("off on", json!([[1, 9]]))));
+    assert!(!same(&approved, &named("active inactive", json!([[1, 9]]))));
+    assert!(!same(&named("revenue", json!([[5]])), &named("revenue of_one", json!([[8, 5]]))));
+    assert!(same(&named("count", json!([[5]])), &named("count matching", json!([[8, 5]]))));
 }
 
 #[test]
@@ -190,6 +206,8 @@ fn the_answer_is_the_result_that_the_text_gives_first() {
     assert_eq!(chosen(two(), "See the result."), Some(1));
     assert_eq!(chosen(two(), "In 2026 it was **$1,200**, or 950 after returns."), Some(0));
     assert_eq!(chosen(two(), "950 after returns, and 1,200.40 before."), Some(1));
+    assert_eq!(chosen(two(), "Out of 1,200 films, 950 are long."), Some(1));
+    assert_eq!(chosen(two(), "Of the **950** films, sales were 1,200."), Some(0));
     assert_eq!(chosen(json!([[[2026]], [[950]]]), "In 2026 it was 950."), Some(1));
     assert_eq!(chosen(json!([[[0.253]], [[950]]]), "25.3% of 950."), Some(0));
     assert_eq!(chosen(json!([[[2]], [["Kim"], ["Lee"]]]), "There are 2: Kim and Lee."), Some(1));

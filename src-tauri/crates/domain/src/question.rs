@@ -131,6 +131,8 @@ pub enum MarkLasts {
     UntilApproved {
         card_version: i64,
     },
+    /// Until the table has a card on which all that the question rests on has the mark's key as its digest again.
+    UntilSame,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]

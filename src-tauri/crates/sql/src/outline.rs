@@ -18,6 +18,10 @@ const CLOCK_FUNCTIONS: &str = "now today curdate curtime sysdate clock_timestamp
 const CLOCK_WITH_NO_ARGUMENT: &str = "date time datetime julianday unixepoch unix_timestamp";
 const CLOCK_WITH_ONE_ARGUMENT: &str = "age strftime";
 const CLOCK_TEXTS: &str = "now today yesterday tomorrow";
+const CHANCE_FUNCTIONS: &str = "random rand uuid gen_random_uuid any_value arbitrary";
+/// With no `ORDER BY` of their own, these take the rows as they come.
+const LISTING_FUNCTIONS: &str =
+    "string_agg group_concat array_agg json_agg jsonb_agg json_group_array json_arrayagg list";
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct QueryOutline {
@@ -31,6 +35,8 @@ pub struct QueryOutline {
     pub terms: Vec<String>,
     /// The first word by which its result depends on the present time.
     pub clock: Option<String>,
+    /// The first word by which the same rows may give another result.
+    pub chance: Option<String>,
 }
 
 impl Statement {
@@ -58,6 +64,9 @@ impl Statement {
             };
             if reads_clock {
                 outline.clock.get_or_insert_with(|| token.to_string());
+            }
+            if is_chance(&word, &tokens[at + 1..]) {
+                outline.chance.get_or_insert_with(|| token.to_string());
             }
             if let Some(name) = text.filter(|_| opens_term) {
                 outline.terms.push(name.clone());
@@ -112,23 +121,33 @@ fn is_clock(word: &str, arguments: Option<usize>) -> bool {
         || arguments == Some(1) && has(CLOCK_WITH_ONE_ARGUMENT, word)
 }
 
+fn is_chance(word: &str, after: &[Token]) -> bool {
+    let is_order =
+        |token: &Token| matches!(token, Token::Word(word) if word.value.eq_ignore_ascii_case("order"));
+    word == "tablesample"
+        || enclosed(after).is_some_and(|own| {
+            has(CHANCE_FUNCTIONS, word) || has(LISTING_FUNCTIONS, word) && !own.into_iter().any(is_order)
+        })
+}
+
 /// How many stand between the parentheses that these tokens start with.
 fn arguments(tokens: &[Token]) -> Option<usize> {
-    match tokens {
-        [Token::LParen, Token::RParen, ..] => Some(0),
-        [Token::LParen, rest @ ..] => {
-            let (mut depth, mut count) = (0, 1);
-            for token in rest {
-                match token {
-                    Token::RParen if depth == 0 => break,
-                    Token::RParen => depth -= 1,
-                    Token::LParen => depth += 1,
-                    Token::Comma if depth == 0 => count += 1,
-                    _ => {}
-                }
-            }
-            Some(count)
+    let commas = enclosed(tokens)?.into_iter().filter(|token| **token == Token::Comma).count();
+    Some(commas + usize::from(tokens.get(1) != Some(&Token::RParen)))
+}
+
+/// The tokens between those parentheses, less any that stand in further ones.
+fn enclosed(tokens: &[Token]) -> Option<Vec<&Token>> {
+    let [Token::LParen, rest @ ..] = tokens else { return None };
+    let (mut depth, mut own) = (0, Vec::new());
+    for token in rest {
+        match token {
+            Token::RParen if depth == 0 => break,
+            Token::RParen => depth -= 1,
+            Token::LParen => depth += 1,
+            _ if depth == 0 => own.push(token),
+            _ => {}
         }
-        _ => None,
     }
+    Some(own)
 }

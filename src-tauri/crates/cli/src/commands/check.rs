@@ -133,7 +133,8 @@ fn findings(report: &CheckReport) -> Option<String> {
                 .then(|| [summary.name.to_string(), summary.state.label().to_owned(), remarks.join("; ")]),
         );
     }
-    rows.extend(other_questions(report).into_iter().map(|line| [String::new(), String::new(), line]));
+    let subjects = std::iter::once("(verified questions)".to_owned()).chain(std::iter::repeat(String::new()));
+    rows.extend(subjects.zip(other_questions(report)).map(|(subject, line)| [subject, String::new(), line]));
     if rows.is_empty() {
         return None;
     }

@@ -10,7 +10,7 @@ use crate::impact::settle_questions;
 use crate::pins::tables_behind;
 
 impl Workspace {
-    pub(super) fn mark_questions(&self, connection: &Connection) -> Result<()> {
+    pub(crate) fn mark_questions(&self, connection: &Connection) -> Result<()> {
         match self.organization.read(|db| db.has_questions(connection.id))? {
             true => self.organization.write(|db| settle_questions(db, connection)),
             false => Ok(()),

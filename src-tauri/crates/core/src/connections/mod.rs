@@ -163,7 +163,8 @@ impl Administrator {
     }
 
     async fn edit_settings(&self, name: &str, form: ConnectionForm) -> Result<ConnectionRow> {
-        let Connection { id, settings: old, .. } = self.connection(name)?;
+        let connection = self.connection(name)?;
+        let Connection { id, settings: old, .. } = connection.clone();
         let draft = Draft::new(form, Some(&old))?;
         let new = &draft.settings;
         refuse_other_engine(&old.address, &new.address)?;
@@ -179,6 +180,9 @@ impl Administrator {
             self.organization.write(|db| {
                 if new.address != old.address {
                     crate::analysis::cancel_runs_of(db, name)?;
+                }
+                if new.options.time_zone != old.options.time_zone {
+                    crate::impact::doubt_before_new_zone(db, &connection)?;
                 }
                 server.iter().try_for_each(|server| db.put_server(id, server))?;
                 db.put_connection_settings(id, new)

@@ -59,15 +59,23 @@ impl Administrator {
         revisions: &[Revision<'_>],
         signature: &Signature,
     ) -> Result<()> {
-        revisions.iter().try_for_each(|revision| match revision.decision {
-            Decision::Question { draft, .. } if revision.after().is_none() => {
-                self.drop_question_worded(db, connection, draft, signature.via.as_deref())
-            }
-            Decision::Question { draft, approval, .. } => {
-                self.put_untried_question(db, connection, (draft, approval.as_ref()), signature)
-            }
-            _ => Ok(()),
-        })
+        let mut deleted: Vec<_> = (revisions.iter().filter(|revision| revision.after().is_none()))
+            .filter_map(|revision| match revision.decision {
+                Decision::Question { draft, .. } => Some(draft),
+                _ => None,
+            })
+            .collect();
+        for revision in revisions {
+            let Some(Decision::Question { draft, approval, .. }) = revision.after() else { continue };
+            // One that is only worded otherwise keeps its pin and its doubts.
+            let is_new = revision.action == AuditAction::Add;
+            let former = deleted.iter().position(|old| is_new && old.sql == draft.sql);
+            let replaces = former.map_or(draft, |at| deleted.swap_remove(at));
+            self.put_untried_question(db, connection, (draft, approval.as_ref()), replaces, signature)?;
+        }
+        deleted
+            .iter()
+            .try_for_each(|draft| self.drop_question_worded(db, connection, draft, signature.via.as_deref()))
     }
 
     /// Gives those that were refused, by their places in `revisions`.

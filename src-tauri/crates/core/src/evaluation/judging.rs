@@ -25,7 +25,7 @@ const ALIKE: &str = "The results have too many columns that are alike to tell wh
 pub(super) struct Ran {
     pub(super) sql: String,
     statement: Statement,
-    places: Vec<i32>,
+    places: Vec<Vec<i32>>,
     /// As a model gets it.
     pub(super) seen: SqlResult,
     /// The real values of those rows, where they are masked.
@@ -44,7 +44,12 @@ impl Ran {
     }
 
     pub(super) fn table(&self) -> Table<'_> {
-        Table { rows: self.rows(), numeric: &self.seen.numeric, places: &self.places }
+        Table {
+            rows: self.rows(),
+            numeric: &self.seen.numeric,
+            places: &self.places,
+            names: &self.seen.columns,
+        }
     }
 
     pub(super) fn is_whole(&self) -> bool {
@@ -228,6 +233,7 @@ impl Judge<'_> {
             }
             false => None,
         };
-        Ok(Ran { sql: sql.to_owned(), places: rounded_places(&statement), statement, seen, unmasked, longer })
+        let places = rounded_places(&statement, seen.columns.len());
+        Ok(Ran { sql: sql.to_owned(), places, statement, seen, unmasked, longer })
     }
 }

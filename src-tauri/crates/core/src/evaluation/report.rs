@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use jiff::tz::TimeZone;
 use serde::Deserialize;
-use tablekeep_domain::Result;
+use tablekeep_domain::{ConnectionId, Result};
+use tablekeep_store::{Db, Organization};
 use ts_rs::TS;
 
 use super::{
     EvaluatedQuestion, Evaluation, EvaluationId, EvaluationRun, EvaluationStatus, Grade, RunComparison,
 };
+use crate::privacy::is_private;
 use crate::report::{Block, Destination, Document, Opening};
 use crate::{Owner, Replace};
 
@@ -20,6 +22,9 @@ const METHOD: &str = "Each question has a query that an administrator approved. 
     without being shown that query. Its answer is correct when its result has the same rows and figures as the \
     approved one, apart from layout and rounding. The wording of the answer is not judged, and the score says \
     nothing of other questions. Personal values in results are masked.";
+
+const PRIVATE: &str = "It may quote a personal value, so its details are left out here.";
+const PINNED: &str = " Its figures are pinned, so they are left out here.";
 
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct EvaluationReportRequest {
@@ -41,8 +46,36 @@ impl EvaluationReportRequest {
 impl Owner {
     pub fn write_evaluation_report(&self, request: &EvaluationReportRequest) -> Result<()> {
         let destination = Destination::new(&request.to, request.replace, &OPENING)?;
-        destination.write(&document(&request.connection, &self.evaluation(&request.connection, request.run)?))
+        let mut evaluation = self.evaluation(&request.connection, request.run)?;
+        let connection = self.connection(&request.connection)?.id;
+        self.organization.read(|db| screen(db, connection, &mut evaluation))?;
+        destination.write(&document(&request.connection, &evaluation))
     }
+}
+
+/// A file cannot be erased, so it gets no personal value and no pinned figure.
+fn screen(db: &Db<'_, Organization>, connection: ConnectionId, evaluation: &mut Evaluation) -> Result<()> {
+    for one in &mut evaluation.questions {
+        let stored = db.question(connection, one.id)?;
+        let is_private = stored.as_ref().map_or(Ok(true), |stored| is_private(db, connection, stored))?;
+        // The evidence is of the query as it was, which may have quoted anything.
+        let stored = stored.filter(|stored| stored.draft.question == one.question);
+        if is_private {
+            let name = format!("Question {}", one.id);
+            let compared =
+                evaluation.comparisons.iter_mut().flat_map(|own| own.better.iter_mut().chain(&mut own.worse));
+            compared
+                .filter(|wording| **wording == one.question)
+                .for_each(|wording| wording.clone_from(&name));
+            (one.question, one.reason) = (name, one.reason.take().map(|_| PRIVATE.to_owned()));
+        }
+        one.evidence.take_if(|_| is_private || stored.is_none());
+        if let Some(evidence) = one.evidence.as_mut().filter(|_| stored.is_some_and(|own| own.draft.pinned)) {
+            (evidence.answer, evidence.missing, evidence.unexpected) = Default::default();
+            one.reason.iter_mut().for_each(|reason| *reason += PINNED);
+        }
+    }
+    Ok(())
 }
 
 fn when(run: &EvaluationRun) -> String {

@@ -13,9 +13,9 @@ use super::fitting::fit_names;
 use super::folder::{File, Mistakes, Place, check_manifest, read_files, unread_files};
 use super::plan::{Plan, PlanAction, PlanOutcome, PlanStep};
 use super::yaml::Mistake;
-use crate::Administrator;
-use crate::decisions::{About, Decision, Revision, digest, stored_decisions};
+use crate::decisions::{About, Decision, Revision, digest, private_keys, stored_decisions};
 use crate::roles::delete_role;
+use crate::{Administrator, GlossaryScope};
 
 type Tx<'a> = Db<'a, Organization>;
 /// The tables between which joins were declared.
@@ -61,6 +61,7 @@ impl Administrator {
             self.measure_declared(&connection, &tables.iter().collect::<Vec<_>>()).await;
         }
         if plan.applied {
+            plan.warnings.extend(self.problems_of_terms(&plan.steps));
             for connection in self.organization.read(|db| db.connections())? {
                 plan.warnings.extend(self.try_questions(&connection.name).await);
             }
@@ -77,10 +78,26 @@ impl Administrator {
         Ok(plan)
     }
 
+    fn problems_of_terms(&self, steps: &[PlanStep]) -> Vec<String> {
+        let saved = steps.iter().filter(|step| step.kind == "term" && step.outcome.is_taken());
+        let terms = saved.filter_map(|step| {
+            Some((step.place.as_ref()?, self.term(GlossaryScope::Organization, &step.subject).ok()?))
+        });
+        terms
+            .flat_map(|(place, term)| {
+                term.problems.into_iter().map(move |problem| format!("{place}: {problem}"))
+            })
+            .collect()
+    }
+
     fn apply_in(&self, db: &Tx<'_>, files: &mut [File], request: &ApplyRequest) -> Result<(Plan, Joined)> {
         let warnings = fit_names(db, files)?;
         let (filed, places) = by_key(files)?;
-        let (stored, agreements) = (stored_decisions(db)?, Agreements::read(db, &request.folder)?);
+        let (mut stored, agreements) = (stored_decisions(db)?, Agreements::read(db, &request.folder)?);
+        // No export holds these, so their absence is no deletion.
+        for key in private_keys(db)?.iter().filter(|key| !filed.contains_key(*key)) {
+            stored.remove(key);
+        }
         let steps = steps(&stored, &filed, &places, &agreements, request);
         let shown: Vec<PlanStep> = steps.iter().map(|step| step.shown.clone()).collect();
         let plan = Plan {

@@ -8,6 +8,7 @@ mod judge;
 mod questions;
 mod ranking;
 mod terms;
+mod unseen;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
@@ -22,6 +23,7 @@ use self::judge::Judge;
 pub(crate) use self::questions::{digest, settle_questions, start_considering};
 pub(crate) use self::ranking::ranked;
 pub use self::ranking::{BriefCause, RankedChange};
+pub(crate) use self::unseen::{doubt_before_erasure, doubt_before_new_zone};
 use crate::privacy::is_private;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, TS)]

@@ -15,6 +15,7 @@ use super::catalog::Catalog;
 use super::doubts::{Doubt, Doubts};
 use super::fault::UNAVAILABLE;
 use super::judge::Judge;
+use super::unseen::still_differs;
 use super::{Assessment, DefinitionKind, Event, Impact, Judged};
 use crate::views::names_in;
 
@@ -198,17 +199,20 @@ impl Assessment<'_> {
                 mark.lasts = MarkLasts::UntilApproved { card_version: card_version(&mark.table) };
                 mark.broken = false;
             }
-            let lasts = |mark: &&QuestionMark| {
+            let mut kept = Vec::new();
+            for mark in &question.marks {
                 let stands = mark.keys.iter().any(|key| standing.contains(key));
-                match mark.lasts {
+                let lasts = match mark.lasts {
                     MarkLasts::WhileSignalled => stands,
                     MarkLasts::WhileMissing => is_missing,
                     MarkLasts::UntilApproved { card_version: then } => {
                         stands || then != card_version(&mark.table)
                     }
-                }
-            };
-            marks.splice(..0, question.marks.iter().filter(lasts).cloned().collect::<Vec<_>>());
+                    MarkLasts::UntilSame => still_differs(db, self.connection, question, mark)?,
+                };
+                kept.extend(lasts.then(|| mark.clone()));
+            }
+            marks.splice(..0, kept);
             if marks != question.marks {
                 question.marks = marks;
                 remarked.push(place);

@@ -5,6 +5,7 @@ use tablekeep_store::{Db, Organization};
 
 use super::edits_as_of;
 use crate::Workspace;
+use crate::impact::doubt_before_erasure;
 
 impl Workspace {
     pub(crate) fn erase_cards(
@@ -19,11 +20,10 @@ impl Workspace {
         self.erase_values(tables, |db| {
             let mut erased = Vec::new();
             for table in tables {
-                if let Some(current) = db.table(table.id)?.filter(&still_applies) {
-                    self.erase_card(db, connection, &current)?;
-                    erased.push(current);
-                }
+                erased.extend(db.table(table.id)?.filter(&still_applies));
             }
+            doubt_before_erasure(db, connection, &erased)?;
+            erased.iter().try_for_each(|table| self.erase_card(db, connection, table))?;
             tablekeep_team::note_withdrawal(db, connection, &erased, false)?;
             let (ids, names): (Vec<_>, Vec<_>) =
                 erased.into_iter().map(|table| (table.id, table.name)).unzip();

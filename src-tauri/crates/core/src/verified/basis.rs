@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use tablekeep_cards::mask_text;
 use tablekeep_domain::{Basis, Error, QuestionDraft, Result, TableName, TableUse, TermUse};
 use tablekeep_review::{Expansion, Glossary, terms_used};
-use tablekeep_sql::{Allowed, ExprId, Kind, Literal, Resolved, Statement, Test, resolve};
+use tablekeep_sql::{Allowed, ExprId, Kind, Literal, QueryOutline, Resolved, Statement, Test, resolve};
 use tablekeep_store::{Db, Organization};
 
 use crate::Session;
@@ -21,6 +21,8 @@ pub(super) struct Grounds {
     pub(super) columns: BTreeSet<(TableName, String)>,
     /// The word by which its result depends on the present time.
     pub(super) clock: Option<String>,
+    /// The word by which it may differ from one run to the next.
+    pub(super) chance: Option<String>,
     /// What the cards find wrong with it, such as a column that they lack.
     pub(super) mistake: Option<Error>,
 }
@@ -62,13 +64,23 @@ impl Session {
                 .map(|(name, is_called)| TermUse { name, is_called, digest: String::new() })
                 .collect(),
             shape: digest(&outline.shape),
-            is_private: outline.texts.iter().chain([&draft.question]).any(|text| mask_text(text).is_some()),
+            is_private: (outline.texts.iter().chain([&draft.question]).map(String::as_str))
+                .chain(comments_and_quoted_names(&draft.sql))
+                .any(|text| mask_text(text).is_some()),
             literals: outline.literals,
             plain_sql: (written.text() != draft.sql.trim_end_matches(';').trim_end())
                 .then(|| written.text().trim().to_owned()),
         };
-        Ok(Grounds { basis, columns, clock: whole.outline()?.clock, mistake: query.mistake.clone() })
+        let QueryOutline { clock, chance, .. } = whole.outline()?;
+        Ok(Grounds { basis, columns, clock, chance, mistake: query.mistake.clone() })
     }
+}
+
+/// And a little more, where a string holds such marks.
+fn comments_and_quoted_names(sql: &str) -> impl Iterator<Item = &str> {
+    let lines = sql.lines().filter_map(|line| Some(line.split_once("--").or(line.split_once('#'))?.1));
+    let blocks = sql.split("/*").skip(1).filter_map(|rest| rest.split("*/").next());
+    lines.chain(blocks).chain(sql.split(['"', '`']).skip(1).step_by(2))
 }
 
 /// The organization's terms among these and those that they call, as they are in this transaction.

@@ -70,6 +70,9 @@ impl Administrator {
             None if draft.pinned => Some(self.watch_for_pin(&reach, &grounds).await?),
             watched => watched,
         };
+        if draft.pinned {
+            self.refuse_cut_tie(&reach, &draft.sql, &result, cancel).await?;
+        }
         let (pin, mut basis) =
             (watched.map(|watched| self.pin_of(watched, &result)).transpose()?, grounds.basis);
         let held_to = result.definitions.iter().map(|held| held.term.clone());
@@ -172,6 +175,13 @@ impl Administrator {
             untried: None,
             marks: Vec::new(),
         };
+        if let Some(untried) = old.filter(|_| checked.approval.is_some()) {
+            new.marks.clone_from(&untried.marks);
+            for used in &mut new.basis.terms {
+                let earlier = untried.basis.terms.iter().find(|earlier| earlier.name == used.name);
+                earlier.into_iter().for_each(|earlier| used.digest.clone_from(&earlier.digest));
+            }
+        }
         new.id = db.put_question(connection.id, &new)?;
         db.put_pin(new.id, next_pin(db, old, checked)?.as_ref())?;
         let action = match old {

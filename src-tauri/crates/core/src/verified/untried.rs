@@ -68,29 +68,33 @@ impl Administrator {
         Ok(drafts.iter().map(screen).collect())
     }
 
-    /// In the place of the question with its wording. With no approval, it has that of whoever saves it.
+    /// In the place of the question that is worded as `replaces`. With no approval, it has that of whoever saves it.
     pub(crate) fn put_untried_question(
         &self,
         db: &Db<'_, Organization>,
         connection: &Connection,
         (draft, approval): (&QuestionDraft, Option<&Approval>),
+        replaces: &QuestionDraft,
         signature: &Signature,
     ) -> Result<()> {
         if !db.has_questions(connection.id)? {
             start_considering(db, connection)?;
         }
-        let old = approved_as(db, connection, draft)?;
+        let old = approved_as(db, connection, replaces)?;
         // Its pin stays if it turns out to be the same query.
         let (shape, literals) =
             old.as_ref().map(|old| (old.basis.shape.clone(), old.basis.literals.clone())).unwrap_or_default();
+        // Only another query or a new approval answers its doubts.
+        let same = old.as_ref().filter(|old| old.draft.sql == draft.sql && old.approval.as_ref() == approval);
+        let (marks, terms) = same.map(|old| (old.marks.clone(), old.basis.terms.clone())).unwrap_or_default();
         let mut new = VerifiedQuestion {
             id: old.as_ref().map_or(0, |old| old.id),
             draft: draft.clone(),
             approval: Some(approval.cloned().unwrap_or_else(|| approval_by(signature))),
             offered_by: None,
-            basis: Basis { shape, literals, ..Basis::default() },
+            basis: Basis { shape, literals, terms, ..Basis::default() },
             untried: Some(Untried { broken: false, reason: NOT_RUN.to_owned() }),
-            marks: Vec::new(),
+            marks,
         };
         new.id = db.put_question(connection.id, &new)?;
         if !draft.pinned {

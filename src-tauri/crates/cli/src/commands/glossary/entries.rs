@@ -42,6 +42,9 @@ pub(crate) struct Remove {
 pub(crate) struct List {
     #[command(flatten)]
     which: Which,
+    /// Exit with status 3 when a formula does not fit its tables
+    #[arg(long)]
+    fail_on_problem: bool,
 }
 
 impl Add {
@@ -74,7 +77,9 @@ impl List {
         let rows = session.glossary(self.which.scope())?;
         out.show(&rows, || {
             or_if_empty(&rows, "No entries yet. Add one with `tablekeep glossary add`.", || list(&rows))
-        })
+        })?;
+        let fails = self.fail_on_problem && rows.iter().any(|row| !row.problems.is_empty());
+        Ok(if fails { Exit::NeedsAction } else { Exit::Done })
     }
 }
 

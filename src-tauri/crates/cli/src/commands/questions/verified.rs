@@ -109,7 +109,10 @@ impl Verified {
         match self {
             Self::List { name } => {
                 let rows = session.verified_questions(&name)?;
-                let advice = "No verified questions. Add one with `tablekeep verified add`.";
+                let advice = match session.administrator() {
+                    Ok(_) => "No verified questions. Add one with `tablekeep verified add`.",
+                    Err(_) => "No verified questions. Offer an answer with `tablekeep verified offer`.",
+                };
                 let list = || aligned(["ID", "STATE", "PIN", "QUESTION", "REASON"], rows.iter().map(cells));
                 out.show(&rows, || or_if_empty(&rows, advice, list))
             }
