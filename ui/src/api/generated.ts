@@ -397,6 +397,8 @@ export type Coverage = "whole" | "partial" | "unread";
 
 export type DatabaseLocation = { "kind": "file" } | { "kind": "server", usual_port: number, };
 
+export type DayUsage = { day: string, calls: number, };
+
 export type DefinitionKind = "term" | "question";
 
 export type Diagnosis = { subject: string, health: Health, message: string, remedy: string | null, };
@@ -586,6 +588,8 @@ export type Finding = { state: TableState, catalog?: string, schema: string | nu
  * Scripts rely on these names. docs/review.md explains each.
  */
 export type FindingKind = "fan_out" | "duplicate_rows" | "wrong_join" | "join_matches_little" | "join_without_condition" | "left_join_undone" | "left_join_unused" | "not_equal_on_many_side" | "zeros_dropped" | "roles_mixed" | "deleted_rows_included" | "old_versions_included" | "snapshot_summed" | "no_such_value" | "loose_pattern" | "empty_result" | "contradiction" | "and_or_slip" | "not_in_over_nulls" | "nulls_dropped" | "no_such_json_key" | "compared_as_text" | "last_day_lost" | "integer_division" | "time_as_number" | "nulls_first" | "period_past_data" | "bare_column" | "shared_name" | "equal_amounts_merged" | "wrong_count" | "subquery_with_several_rows" | "outer_column_in_subquery" | "extreme_of_other_rows" | "tie_cut" | "definition_not_followed" | "definition_unclear" | "table_changed" | "signal" | "deprecated_table" | "server_warning" | "values_cut" | "values_masked" | "not_reviewed";
+
+export type FindingUsage = { kind: FindingKind, queries: number, };
 
 export type FlagChange = { before: Flags, after: Flags, };
 
@@ -966,6 +970,15 @@ has_same_password: boolean, connect_timeout_seconds: number | null, };
 export type Pattern = string;
 
 export type PersonRow = { name: string, role: string, issued_at: string, expires_at: string | null, expired: boolean, };
+export type PersonUsage = { person: string, 
+/**
+ * The next three together.
+ */
+calls: number, server: number, mcp: number, ask: number, 
+/**
+ * The days with calls, oldest first.
+ */
+days: Array<DayUsage>, };
 
 export type PersonalColumn = { table_id: number, column: string, 
 /**
@@ -1139,6 +1152,13 @@ newest: string | null, };
 
 export type RecentNote = { connection: string, table_id: number, catalog?: string, schema: string | null, table: string, id: string, text: string, author: string, at: string, };
 
+/**
+ * Why a query did not run.
+ */
+export type Refusal = "personal_column" | "row_security" | "guard" | "unknown_name" | "invalid_sql" | "not_granted" | "too_large" | "timeout" | "database_error" | "no_connection";
+
+export type RefusalUsage = { reason: Refusal, label: string, queries: number, };
+
 export type Relabeled = { value: string, group?: string, from: string, to: string | null, };
 
 /**
@@ -1186,6 +1206,11 @@ sample_rows: boolean,
  * Whether an MCP host gets people's names. Unset leaves that to each connection.
  */
 show_names: boolean | null, };
+
+/**
+ * The account through which one role queries one connection. It is never exported or published.
+ */
+export type RoleLogin = { role: string, connection: string, user: string, password: SecretPlace, };
 
 /**
  * A table that a role's patterns match.
@@ -1467,7 +1492,11 @@ affected_terms: Array<string>,
 /**
  * Those with their reasons, and any that an earlier change still breaks.
  */
-impacts: Array<Impact>, state: TableState, analyzed_at: string | null, change_summary: string | null, changes: Array<Change>, 
+impacts: Array<Impact>, 
+/**
+ * How often its card was read or its rows queried lately. Only a list has it, for tables that want attention.
+ */
+uses: number | null, state: TableState, analyzed_at: string | null, change_summary: string | null, changes: Array<Change>, 
 /**
  * Signs that its rows have gone wrong. An analysis does not mend them.
  */
@@ -1478,6 +1507,16 @@ signals: Array<Signal>,
 coverage: Coverage | null, deprecated: boolean, use_instead: TableName | null, catalog?: string, schema: string | null, table: string, };
 
 export type TableState = "not_analyzed" | "queued" | "analyzing" | "analyzed" | "schema_changed" | "failed" | "unavailable";
+
+export type TableUsage = { connection: string, 
+/**
+ * As of now, like `change_summary`.
+ */
+state: TableState, change_summary: string | null, cards_read: number, queries: number, 
+/**
+ * How many of those came while the table differed from its card.
+ */
+stale_uses: number, catalog?: string, schema: string | null, table: string, };
 
 /**
  * Counts of the organization's terms that link to one connection.
@@ -1502,6 +1541,12 @@ unchecked: boolean,
  */
 overridden_by: string | null, };
 
+export type TermUsage = { term: string, 
+/**
+ * How often a question loaded it. The others count the queries that were held to it.
+ */
+loaded: number, followed: number, not_followed: number, unclear: number, };
+
 export type Tls = { 
 /**
  * Unset means `verify-full`, or `prefer` for a local host.
@@ -1516,6 +1561,12 @@ channel_binding: ChannelBinding | null, };
  * libpq's modes, on every engine.
  */
 export type TlsMode = "disable" | "allow" | "prefer" | "require" | "verify-ca" | "verify-full";
+
+export type TriedLogin = { 
+/**
+ * Where the login's grants differ from what the role is meant to get.
+ */
+warnings: Array<string>, role: string, connection: string, user: string, password: SecretPlace, };
 
 export type Turn = { id: number, conversation: number, question: string, asked_at: string, status: TurnStatus, 
 /**
@@ -1575,6 +1626,19 @@ export type UsableLink = { connection: string, catalog?: string, schema: string 
  * Tokens, as the server counted them or as estimated where it did not.
  */
 export type Usage = { input: number, output: number, };
+
+/**
+ * Each list but `days` has its highest count first.
+ */
+export type UsageReport = { calls: number, 
+/**
+ * Every day of the period, oldest first.
+ */
+days: Array<DayUsage>, people: Array<PersonUsage>, tables: Array<TableUsage>, 
+/**
+ * Those of `tables` that were used while their cards were out of date.
+ */
+stale_cards: Array<TableUsage>, terms: Array<TermUsage>, findings: Array<FindingUsage>, refusals: Array<RefusalUsage>, };
 
 export type ValueChange = { column: string, values: Array<string>, 
 /**
@@ -1710,11 +1774,13 @@ export type Operations = {
   remove_person: { args: { name: string }; result: null };
   remove_questions: { args: { connection: string; ids: Array<number> }; result: null };
   remove_role: { args: { name: string }; result: null };
+  remove_role_login: { args: { role: string; connection: string }; result: null };
   remove_term: { args: { scope: GlossaryScope; id: number }; result: null };
   rename_offers: { args: { connection: string }; result: Array<RenameOffer> };
   renew_person: { args: { name: string; seconds?: number | null }; result: IssuedToken };
   reset: { args: { connection: string; tables: Array<TableRef> }; result: Array<TableName> };
   restore: { args: { file: string }; result: null };
+  role_logins: { args: Record<string, never>; result: Array<RoleLogin> };
   roles: { args: Record<string, never>; result: Array<Role> };
   run_again: { args: { conversation: number; sql: string; question?: string | null }; result: SqlResult };
   sample_shop: { args: Record<string, never>; result: SampleShop | null };
@@ -1723,6 +1789,7 @@ export type Operations = {
   set_model: { args: { settings: ModelSettings; key: SecretInput }; result: ModelSettings };
   set_person_role: { args: { name: string; role: string }; result: PersonRow };
   set_reader: { args: { id: number; login: string; granted: boolean }; result: null };
+  set_role_login: { args: { role: string; connection: string; user: string; password: SecretInput }; result: TriedLogin };
   start_analysis: { args: { request: AnalysisRequest }; result: number };
   start_evaluation: { args: { request: EvaluationRequest }; result: number };
   start_turn: { args: { question: Question }; result: number };
@@ -1744,6 +1811,7 @@ export type Operations = {
   undo_review: { args: { ids: Array<number> }; result: null };
   unfollow: { args: Record<string, never>; result: null };
   unpublish: { args: { id: number; withdraw: boolean }; result: null };
+  usage: { args: { days: number }; result: UsageReport };
   verified_questions: { args: { connection: string }; result: Array<QuestionRow> };
   waiting_questions: { args: Record<string, never>; result: Array<QuestionRow> };
   withdraw_join: { args: { connection: string; ends: [JoinEnd, JoinEnd] }; result: JoinPath };

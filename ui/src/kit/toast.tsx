@@ -7,6 +7,8 @@ import { createStore } from "./store";
 interface Toast {
   text: string;
   tone: Tone;
+  /** It is there until it is dismissed, as an error is. */
+  stays?: boolean;
   action?: { label: string; run: () => void };
 }
 
@@ -14,13 +16,15 @@ const toasts = createStore<Toast[]>([]);
 const dismiss = (text: string) => toasts.set(toasts.get().filter((shown) => shown.text !== text));
 
 /** Says that something happened. It leaves by itself, unless it is an error. */
-export function toast(text: string, { tone = "good", action }: Partial<Omit<Toast, "text">> = {}) {
-  const added = { text, tone, action };
+export function toast(
+  text: string,
+  { tone = "good", stays = tone === "danger", action }: Partial<Omit<Toast, "text">> = {},
+) {
+  const added = { text, tone, stays, action };
   // News replaces older news, but never an error that may be unread.
-  const errors = toasts.get().filter((shown) => shown.tone === "danger" && shown.text !== text);
+  const errors = toasts.get().filter((shown) => shown.stays && shown.text !== text);
   toasts.set([...errors.slice(-2), added]);
-  if (tone !== "danger")
-    setTimeout(() => toasts.get().includes(added) && dismiss(text), action ? 10_000 : 5000);
+  if (!stays) setTimeout(() => toasts.get().includes(added) && dismiss(text), action ? 10_000 : 5000);
 }
 
 export function toastError({ message, remedy }: Failure) {

@@ -57,6 +57,7 @@ impl Owner {
     /// Says goodbye to the servers, which otherwise log an aborted session. Closes the files for every clone,
     /// since a thread that still has one would end with the process and leave their logs behind.
     pub async fn close(&self) {
+        self.close_usage();
         self.sources.close().await;
         self.organization.close();
         self.personal.close();

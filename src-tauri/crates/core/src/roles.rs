@@ -10,7 +10,7 @@ operations! { session;
     roles() -> Vec<Role> = session.roles();
     add_role(role: Role) -> Role = session.administrator()?.add_role(role);
     edit_role(role: Role) -> Role = session.administrator()?.edit_role(role);
-    remove_role(name: String) -> () = session.administrator()?.remove_role(&name);
+    remove_role(name: String) -> () = session.administrator()?.remove_role(&name).await;
     preview_role(role: Role) -> Vec<RoleTable> = session.preview_role(&role);
 }
 
@@ -73,8 +73,8 @@ impl Administrator {
         Ok(role)
     }
 
-    pub fn remove_role(&self, name: &str) -> Result<()> {
-        self.organization.write(|db| delete_role(db, name))
+    pub async fn remove_role(&self, name: &str) -> Result<()> {
+        self.dropping_logins(async { self.organization.write(|db| delete_role(db, name)) }).await
     }
 }
 

@@ -2,25 +2,37 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tablekeep_domain::{Connection, ConnectionId, ConnectionSettings, Result};
+use tablekeep_domain::{Connection, ConnectionId, ConnectionSettings, Result, RoleLogin};
 use tablekeep_sources::{Credentials, Source};
 
-use crate::secrets;
+use crate::{Workspace, secrets};
 
 const GOODBYE: Duration = Duration::from_millis(500);
 
-type Open = HashMap<ConnectionId, (ConnectionSettings, Arc<dyn Source>)>;
+/// By connection, and by role for a role's own login.
+type Open = HashMap<(ConnectionId, Option<String>), (ConnectionSettings, Arc<dyn Source>)>;
 
-/// One source per connection, replaced when any process changes its settings.
+/// One source per login, replaced when any process changes its settings.
 #[derive(Default)]
 pub(crate) struct SourcePool(Mutex<Open>);
 
 impl SourcePool {
+    /// Through the connection's own account, which is the only one that a check may compare with.
     pub(crate) async fn of(&self, connection: &Connection) -> Result<Arc<dyn Source>> {
+        self.through(connection, None).await
+    }
+
+    pub(crate) async fn through(
+        &self,
+        connection: &Connection,
+        login: Option<&RoleLogin>,
+    ) -> Result<Arc<dyn Source>> {
         connection.require_login()?;
-        let settings = &connection.settings;
+        let own = login.map(|login| login.in_place_of_account(&connection.settings));
+        let settings = own.as_ref().unwrap_or(&connection.settings);
+        let key = (connection.id, login.map(|login| login.role.clone()));
         let kept = |open: &Open| {
-            let current = open.get(&connection.id).filter(|(opened_with, _)| opened_with == settings);
+            let current = open.get(&key).filter(|(opened_with, _)| opened_with == settings);
             current.map(|(_, source)| Arc::clone(source))
         };
         if let Some(source) = kept(&self.open()) {
@@ -34,16 +46,20 @@ impl SourcePool {
         // Calls that began together must share one source, or each would have connections of its own.
         let mut open = self.open();
         let source = kept(&open).unwrap_or(source);
-        open.insert(connection.id, (settings.clone(), Arc::clone(&source)));
+        open.insert(key, (settings.clone(), Arc::clone(&source)));
         Ok(source)
     }
 
     pub(crate) fn keep(&self, id: ConnectionId, settings: ConnectionSettings, source: Arc<dyn Source>) {
-        self.open().insert(id, (settings, source));
+        self.open().insert((id, None), (settings, source));
     }
 
     pub(crate) fn forget(&self, id: ConnectionId) {
-        self.open().remove(&id);
+        self.open().retain(|(own, _), _| *own != id);
+    }
+
+    fn forget_login(&self, role: &str) {
+        self.open().retain(|(_, own), _| own.as_deref() != Some(role));
     }
 
     pub(crate) async fn close(&self) {
@@ -54,5 +70,23 @@ impl SourcePool {
 
     fn open(&self) -> MutexGuard<'_, Open> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Workspace {
+    /// For work that may remove a role or a connection, whose logins' passwords must then leave the keyring.
+    pub(crate) async fn dropping_logins<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let mut gone = self.organization.read(|db| db.role_logins())?;
+        let result = work.await;
+        if !gone.is_empty() {
+            let left = self.organization.read(|db| db.role_logins())?;
+            gone.retain(|old| {
+                left.iter().all(|login| (&login.role, &login.connection) != (&old.role, &old.connection))
+            });
+            gone.iter().for_each(|login| self.sources.forget_login(&login.role));
+            secrets::replace(&[], &gone.iter().map(|login| &login.password).collect::<Vec<_>>(), || Ok(()))
+                .await?;
+        }
+        result
     }
 }

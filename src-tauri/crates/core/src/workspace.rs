@@ -3,6 +3,7 @@
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use tablekeep_domain::Result;
@@ -14,6 +15,7 @@ use crate::reach::Reaches;
 use crate::source_pool::SourcePool;
 use crate::team::TeamProgress;
 use crate::tools::{QuestionIndexes, SearchIndexes};
+use crate::usage::Meter;
 
 /// An open workspace. Clones share it.
 #[derive(Clone)]
@@ -29,6 +31,7 @@ pub struct Shared {
     pub(crate) owner_store: Arc<Store<Personal>>,
     pub(crate) locks: Locks,
     pub(crate) sources: SourcePool,
+    pub(crate) meter: Meter,
     pub(crate) reaches: Reaches,
     pub(crate) search_indexes: SearchIndexes,
     pub(crate) question_indexes: QuestionIndexes,
@@ -57,6 +60,7 @@ impl Workspace {
             owner_store: Arc::new(Store::open(home)?),
             locks: Locks::new(home)?,
             sources: SourcePool::default(),
+            meter: Meter::default(),
             reaches: Reaches::default(),
             search_indexes: SearchIndexes::default(),
             question_indexes: QuestionIndexes::default(),
@@ -65,6 +69,15 @@ impl Workspace {
             term_search: TermSearch::default(),
             team_progress: TeamProgress::default(),
         })))
+    }
+
+    /// On a thread of its own, if the workspace is still open by then.
+    pub(crate) fn later(&self, delay: Duration, work: fn(&Self)) {
+        let shared = Arc::downgrade(&self.0);
+        std::thread::spawn(move || {
+            std::thread::sleep(delay);
+            shared.upgrade().map(Self).iter().for_each(work);
+        });
     }
 
     /// In whole seconds, as times are stored.

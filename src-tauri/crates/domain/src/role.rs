@@ -4,7 +4,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Error, Pattern, TableName};
+use crate::{Address, ConnectionSettings, Error, Pattern, SecretPlace, TableName};
 
 /// A named set of tables. To a role, a table outside it does not exist.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -22,6 +22,23 @@ pub struct Role {
 pub struct Allowance {
     pub connection: Pattern,
     pub tables: Pattern,
+}
+
+/// The account through which one role queries one connection. It is never exported or published.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct RoleLogin {
+    pub role: String,
+    pub connection: String,
+    pub user: String,
+    pub password: SecretPlace,
+}
+
+impl RoleLogin {
+    /// The way to the server stays the connection's, with its TLS files and its tunnel.
+    pub fn in_place_of_account(&self, settings: &ConnectionSettings) -> ConnectionSettings {
+        let address = Address { user: self.user.clone(), ..settings.address.clone() };
+        ConnectionSettings { address, password: self.password.clone(), ..settings.clone() }
+    }
 }
 
 impl Role {

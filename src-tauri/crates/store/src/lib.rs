@@ -34,6 +34,7 @@ mod summaries;
 mod tables;
 mod team;
 mod tenants;
+mod usage;
 
 pub use alerts::{Alert, AlertFormat};
 pub use conversations::*;
@@ -52,8 +53,9 @@ pub use questions::question_key;
 pub use recent_notes::RecentNote;
 pub use renames::{Rename, RenameStatus};
 pub use runs::{Run, RunId, RunStatus, RunTable, RunTableStatus};
-pub use schema::{Organization, Personal, Schema};
+pub use schema::{Organization, Personal, Schema, Usage};
 pub use search::{IndexKey, JoinStamp, stamp_of};
 pub use served::ServedStores;
 pub use summaries::StoredSummary;
 pub use team::*;
+pub use usage::{Count, Counter, Measure};

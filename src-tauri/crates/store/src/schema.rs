@@ -1,4 +1,4 @@
-//! The formats of the two files. A released migration is never edited: a change is a new one at the end.
+//! The formats of the files. A released migration is never edited: a change is a new one at the end.
 
 pub trait Schema {
     const FILE: &'static str;
@@ -14,6 +14,16 @@ pub struct Organization;
 
 /// One person's glossary, conversations and evaluations. Nothing here is ever published.
 pub struct Personal;
+
+/// Counts of calls. Nothing else depends on it, and a backup leaves it out.
+pub struct Usage;
+
+impl Schema for Usage {
+    const FILE: &'static str = "usage.db";
+    const APPLICATION_ID: i32 = i32::from_be_bytes(*b"TKus");
+    const MIGRATIONS: &'static [&'static str] =
+        &[concat!(include_str!("../schema/settings.sql"), include_str!("../schema/usage.sql"))];
+}
 
 impl Schema for Organization {
     const FILE: &'static str = "organization.db";
@@ -40,6 +50,7 @@ impl Schema for Organization {
         include_str!("../schema/organization/files.sql"),
         include_str!("../schema/organization/questions.sql"),
         include_str!("../schema/organization/people.sql"),
+        include_str!("../schema/organization/logins.sql"),
     ];
     const ON_ERASURE: &'static [&'static str] = crate::search::FORGET_INDEXES;
 }

@@ -1,8 +1,10 @@
-//! All that ever goes from an analyst to the administrator: table notes, and entries and questions that they chose to send.
+//! All that ever goes from an analyst to the administrator: table notes, entries and questions that they chose to send,
+//! and the counts of a server's callers.
 
 use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Error, ErrorCode, QuestionDraft, Result, TableName};
 use tablekeep_glossary::{Entry, spelling_key};
+use tablekeep_store::Count;
 
 use super::database::{TeamDatabase, Visit, visit};
 use super::following::Following;
@@ -26,6 +28,10 @@ pub enum Message {
         connection: String,
         draft: QuestionDraft,
     },
+    Usage {
+        origin: String,
+        counts: Vec<Count>,
+    },
 }
 
 impl Follower<'_> {
@@ -35,16 +41,28 @@ impl Follower<'_> {
             entries.into_iter().find(|entry| entry.spellings().any(|name| spelling_key(name) == wanted));
         let entry =
             entry.ok_or_else(|| Error::not_found(format!("Your glossary has no entry \"{term}\".")))?;
-        self.send_message(&Message::Suggestion { entry }, "export the entry and send it").await
+        self.send_messages(&[Message::Suggestion { entry }], Visit::Asked, "export the entry and send it")
+            .await
     }
 
     pub async fn offer_question(&self, connection: &str, draft: QuestionDraft) -> Result<()> {
         let message = Message::Question { connection: connection.to_owned(), draft };
-        self.send_message(&message, "send the question and its SQL").await
+        self.send_messages(&[message], Visit::Asked, "send the question and its SQL").await
+    }
+
+    pub async fn send_usage(
+        &self,
+        origin: &str,
+        parts: std::slice::Chunks<'_, Count>,
+        kind: Visit,
+    ) -> Result<()> {
+        let messages: Vec<_> =
+            parts.map(|part| Message::Usage { origin: origin.to_owned(), counts: part.to_vec() }).collect();
+        self.send_messages(&messages, kind, "send the output of `tablekeep usage`").await
     }
 
     /// `by_hand` is what to do where no message can travel.
-    async fn send_message(&self, message: &Message, by_hand: &str) -> Result<()> {
+    async fn send_messages(&self, messages: &[Message], kind: Visit, by_hand: &str) -> Result<()> {
         let Some(Following { place: Place::Database(address), password, role, .. }) = self.followed()? else {
             return Err(Error::new(
                 ErrorCode::Refused,
@@ -52,9 +70,10 @@ impl Follower<'_> {
             )
             .remedy(format!("Follow a publication there, or {by_hand} to the administrator.")));
         };
-        let message = [serde_json::to_string(message).map_err(Error::internal)?];
+        let bodies: Vec<_> =
+            messages.iter().map(serde_json::to_string).collect::<Result<_, _>>().map_err(Error::internal)?;
         let password = secrets::read(&password).await?;
-        visit(&address, password, Visit::Asked, async |database| database.send(&role, &message).await).await
+        visit(&address, password, kind, async |database| database.send(&role, &bodies).await).await
     }
 
     pub(super) async fn send_notes(&self, database: &mut TeamDatabase, role: &str) -> Result<()> {

@@ -4,6 +4,7 @@ import {
   Ago,
   Badge,
   type Column,
+  counted,
   dataSignal,
   type Look,
   qualified,
@@ -55,7 +56,8 @@ function remarks(table: TableRow): string {
     ({ verb, own }) => `${verb} ${own.map(({ name }) => name).join(", ")}`,
   );
   const instead = table.use_instead && `Use ${qualified(table.use_instead)} instead`;
-  return [instead, ...impacts, table.failure, table.change_summary, ...signals, unchecked]
+  const uses = table.included && table.uses && counted(table.uses, "recent use");
+  return [uses, instead, ...impacts, table.failure, table.change_summary, ...signals, unchecked]
     .filter(Boolean)
     .join(" · ");
 }

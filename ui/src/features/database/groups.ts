@@ -21,7 +21,7 @@ export const needsAction = (table: TableRow) => ACTION_GROUPS.some((group) => gr
 
 export const canAnalyze = (table: TableRow) => table.included && table.state !== "unavailable";
 
-/** What breaks a term comes first, then what affects one, then what went wrong or changed. */
+/** What people used most comes first, then what breaks a term, what affects one, and what went wrong or changed. */
 export function inListOrder(tables: readonly TableRow[]): TableRow[] {
   const rank = (table: TableRow) => {
     if (!table.included) return 3;
@@ -29,5 +29,6 @@ export function inListOrder(tables: readonly TableRow[]): TableRow[] {
     if (table.state === "unavailable") return 1;
     return table.change_summary || isSignalled(table) || table.failure || table.coverage === "unread" ? 0 : 2;
   };
-  return tables.toSorted((a, b) => rank(a) - rank(b));
+  const uses = (table: TableRow) => (rank(table) <= 0 && table.uses) || 0;
+  return tables.toSorted((a, b) => uses(b) - uses(a) || rank(a) - rank(b));
 }

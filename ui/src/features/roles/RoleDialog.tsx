@@ -1,5 +1,6 @@
+import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { type Role, useAction, useOperation } from "@/api";
+import { type AppError, call, type Role, refresh, useOperation } from "@/api";
 import {
   Checkbox,
   type Choices,
@@ -10,8 +11,10 @@ import {
   SelectField,
   TextArea,
   TextField,
+  toast,
   VirtualList,
 } from "@/kit";
+import { useLogins } from "./logins";
 
 export const patternsOf = (role: Role) =>
   role.allow.map(({ connection, tables }) => `${connection}/${tables}`);
@@ -46,18 +49,33 @@ export function RoleDialog({ stored, onClose }: { stored?: Role; onClose: () => 
       { role: { name: "", allow, sample_rows: false, show_names: null } },
       { keepPrevious: true },
     ).data ?? [];
-  const save = useAction(stored ? "edit_role" : "add_role", { inlineError: true, onDone: onClose });
-  const run = () => save.mutate({ role: { name, allow, sample_rows, show_names } });
+  // A new role is saved before its logins are tried, so a second try edits it.
+  const [saved, setSaved] = useState(stored?.name);
+  const logins = useLogins(saved, new Set(matched.map(({ connection }) => connection)));
+  const save = useMutation<string[], AppError>({
+    mutationFn: async () => {
+      const role = { name: saved ?? name, allow, sample_rows, show_names };
+      const { name: savedName } = await call(saved ? "edit_role" : "add_role", { role });
+      setSaved(savedName);
+      return logins.save(savedName);
+    },
+    onSuccess: async (warnings) => {
+      await refresh();
+      onClose();
+      if (warnings.length > 0) toast(warnings.join(" "), { tone: "warning", stays: true });
+    },
+  });
+  const run = () => save.mutate();
   return (
     <Dialog
-      title={stored ? `Edit ${stored.name}` : "Add a role"}
+      title={saved ? `Edit ${saved}` : "Add a role"}
       width={560}
       submit={{ label: "Save role", run, busy: save.isPending, disabled: Boolean(invalid) }}
       error={save.error}
       status={invalid && <Notice tone="warning">Write “{invalid}” as connection/pattern.</Notice>}
       onClose={onClose}
     >
-      {!stored && <TextField label="Name" required value={name} onChange={setName} />}
+      {!saved && <TextField label="Name" required value={name} onChange={setName} />}
       <TextArea
         label="Tables"
         required
@@ -80,6 +98,7 @@ export function RoleDialog({ stored, onClose }: { stored?: Role; onClose: () => 
         value={sample_rows}
         onChange={setSampleRows}
       />
+      {logins.fields}
       <strong role="status">
         This role gets {counted(matched.filter((table) => table.usable).length, "table")}.
       </strong>

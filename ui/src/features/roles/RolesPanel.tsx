@@ -5,6 +5,7 @@ import { patternsOf, RoleDialog } from "./RoleDialog";
 const edit = (role?: Role) => showDialog((close) => <RoleDialog stored={role} onClose={close} />);
 
 export function RolesPanel() {
+  const logins = useOperation("role_logins", {}).data ?? [];
   return (
     <Panel title="Roles" actions={<Button onClick={() => edit()}>Add role</Button>}>
       <Loaded query={useOperation("roles", {})}>
@@ -18,6 +19,7 @@ export function RolesPanel() {
               <div key={role.name} className="row">
                 <strong>{role.name}</strong>
                 <span className="grow muted truncate">{patternsOf(role).join(", ")}</span>
+                {logins.some((login) => login.role === role.name) && <Badge>Own login</Badge>}
                 {role.show_names && <Badge>Names shown</Badge>}
                 <Button onClick={() => edit(role)}>Edit…</Button>
                 <Button onClick={() => showDialog((close) => <Remove name={role.name} onClose={close} />)}>
@@ -42,7 +44,7 @@ function Remove({ name, onClose }: { name: string; onClose: () => void }) {
       onConfirm={() => remove.mutate({ name })}
       onClose={onClose}
     >
-      <p>This deletes the role's patterns. Its tables and cards stay.</p>
+      <p>This deletes the role's patterns and forgets its logins. Its tables and cards stay.</p>
     </Confirm>
   );
 }

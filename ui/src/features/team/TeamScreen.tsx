@@ -1,33 +1,51 @@
 import { type CopyStatus, useAction, useOperation } from "@/api";
+import { navigate, useRoute } from "@/app/route";
 import { RolesPanel } from "@/features/roles/RolesPanel";
-import { Button, Confirm, Loaded, Panel, Screen, showDialog } from "@/kit";
+import { Button, Confirm, deferred, Loaded, Panel, Screen, showDialog, Tabs } from "@/kit";
 import { CopyAge } from "./CopyAge";
 import FollowDialog from "./FollowDialog";
 import { People } from "./People";
 import { Publications } from "./Publications";
 
+const UsageTab = deferred(() => import("@/features/usage/UsageTab"));
+
 export default function TeamScreen() {
+  const tabs = [
+    { id: "sharing", title: "Sharing", content: <Sharing /> },
+    { id: "usage", title: "Usage", content: <UsageTab /> },
+  ];
   return (
     <Screen
       title="Team"
       subtitle="People call a server under a role, or follow the cards and terms published for one."
     >
-      <div className="scroll page stack">
-        <Loaded query={useOperation("following", {})}>
-          {(copy) =>
-            copy ? (
-              <Following copy={copy} />
-            ) : (
-              <>
-                <RolesPanel />
-                <People />
-                <Publications />
-              </>
-            )
-          }
-        </Loaded>
-      </div>
+      <Tabs
+        label="Team"
+        tabs={tabs}
+        value={useRoute().tab}
+        onChange={(tab) => navigate({ screen: "team", tab })}
+      />
     </Screen>
+  );
+}
+
+function Sharing() {
+  return (
+    <div className="scroll page stack">
+      <Loaded query={useOperation("following", {})}>
+        {(copy) =>
+          copy ? (
+            <Following copy={copy} />
+          ) : (
+            <>
+              <RolesPanel />
+              <People />
+              <Publications />
+            </>
+          )
+        }
+      </Loaded>
+    </div>
   );
 }
 

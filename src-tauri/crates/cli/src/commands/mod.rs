@@ -46,6 +46,7 @@ mod signal;
 mod summary;
 mod tables;
 mod team;
+mod usage;
 mod watch;
 
 use std::path::PathBuf;
@@ -105,6 +106,7 @@ subcommands! { InWorkspace;
     #[command(subcommand)]
     Person(person::PersonCommand),
     Serve(serve::Serve),
+    Usage(usage::Usage),
     Export(files::Export),
     Apply(files::Apply),
     Backup(backup::Backup),

@@ -1,10 +1,11 @@
 use clap::{ArgGroup, Args, Subcommand};
+use serde::Serialize;
 use serde_json::json;
-use tablekeep_core::Result;
-use tablekeep_domain::{Allowance, Role};
+use tablekeep_core::{Owner, Result, SecretInput};
+use tablekeep_domain::{Allowance, Role, RoleLogin};
 
 use super::edit::Flag;
-use crate::terminal::{aligned, or_if_empty};
+use crate::terminal::{aligned, or_if_empty, secret_input};
 use crate::{Context, Exit};
 
 /// Name sets of tables; to a role, a table outside it does not exist
@@ -19,6 +20,54 @@ pub(crate) enum RoleCommand {
     List,
     /// Remove a role
     Remove { role: String },
+    /// Give a role its own login to a connection, so that the database's grants and row security apply to it
+    Login(Login),
+    /// Forget a role's own login to a connection
+    Logout { role: String, name: String },
+}
+
+#[derive(Args)]
+pub(crate) struct Login {
+    role: String,
+    /// The connection
+    name: String,
+    /// The role's account on the database
+    #[arg(long)]
+    user: String,
+    /// Read the password from standard input and keep it in the keyring
+    #[arg(long, group = "password")]
+    password_stdin: bool,
+    /// Read the password from this environment variable each time
+    #[arg(long, group = "password", value_name = "VAR")]
+    password_env: Option<String>,
+}
+
+impl Login {
+    async fn run(self, Context { session, out }: &Context) -> Result<Exit> {
+        let Self { role, name, user, password_stdin, password_env } = self;
+        let password = secret_input("password", password_stdin, password_env)?.unwrap_or(SecretInput::None);
+        let tried = out.busy("Connecting", session.set_role_login(&role, &name, &user, password)).await?;
+        tried.warnings.iter().for_each(|warning| out.warn(warning));
+        out.show(&tried, || {
+            format!("Everyone with the role {role} now queries {name} as {}.", tried.login.user)
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct Listed {
+    #[serde(flatten)]
+    role: Role,
+    logins: Vec<RoleLogin>,
+}
+
+fn with_logins(session: &Owner, roles: Vec<Role>) -> Result<Vec<Listed>> {
+    let all = session.role_logins()?;
+    let listed = |role: Role| Listed {
+        logins: all.iter().filter(|login| login.role == role.name).cloned().collect(),
+        role,
+    };
+    Ok(roles.into_iter().map(listed).collect())
 }
 
 #[derive(Args)]
@@ -49,7 +98,8 @@ impl Definition {
 }
 
 impl RoleCommand {
-    pub(super) async fn run(self, Context { session, out }: &Context) -> Result<Exit> {
+    pub(super) async fn run(self, context: &Context) -> Result<Exit> {
+        let Context { session, out } = context;
         let role = match self {
             Self::Add(definition) => session.administrator()?.add_role(definition.over(None))?,
             Self::Edit(definition) => {
@@ -58,14 +108,20 @@ impl RoleCommand {
                 administrator.edit_role(definition.over(Some(stored)))?
             }
             Self::List => {
-                let roles = session.roles()?;
+                let roles = with_logins(session, session.roles()?)?;
                 return out.show(&roles, || {
                     or_if_empty(&roles, "No roles yet. Add one with `tablekeep role add`.", || list(&roles))
                 });
             }
             Self::Remove { role } => {
-                session.administrator()?.remove_role(&role)?;
+                session.administrator()?.remove_role(&role).await?;
                 return out.show(&json!({ "removed": role }), || format!("Removed {role}."));
+            }
+            Self::Login(login) => return login.run(context).await,
+            Self::Logout { role, name } => {
+                session.remove_role_login(&role, &name).await?;
+                let text = || format!("{role} now queries {name} through the connection's own account.");
+                return out.show(&json!({ "role": role, "connection": name }), text);
             }
         };
         let connections = session.connections()?;
@@ -77,19 +133,23 @@ impl RoleCommand {
                 out.warn(&format!("{allowed} matches no table yet. Letter case counts."));
             }
         }
-        out.show(&role, || list(std::slice::from_ref(&role)))
+        let listed = with_logins(session, vec![role])?;
+        out.show(&listed[0], || list(&listed))
     }
 }
 
-fn list(roles: &[Role]) -> String {
-    let cells = |role: &Role| {
+fn list(roles: &[Listed]) -> String {
+    let cells = |Listed { role, logins }: &Listed| {
+        let logins: Vec<String> =
+            logins.iter().map(|login| format!("{} on {}", login.user, login.connection)).collect();
         let allowed: Vec<String> = role.allow.iter().map(ToString::to_string).collect();
         [
             role.name.clone(),
             allowed.join(", "),
             if role.sample_rows { "published".to_owned() } else { String::new() },
             role.show_names.map_or("", |shown| if shown { "shown" } else { "masked" }).to_owned(),
+            logins.join(", "),
         ]
     };
-    aligned(["ROLE", "TABLES", "SAMPLE ROWS", "NAMES"], roles.iter().map(cells))
+    aligned(["ROLE", "TABLES", "SAMPLE ROWS", "NAMES", "LOGINS"], roles.iter().map(cells))
 }

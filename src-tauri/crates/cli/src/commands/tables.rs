@@ -9,7 +9,7 @@ use crate::{Context, Exit};
 #[derive(Args)]
 pub(crate) struct Tables {
     name: String,
-    /// Only those that are Schema changed, Not analyzed or Failed
+    /// Only those that are Schema changed, Not analyzed or Failed, the most used first
     #[arg(long)]
     needing_action: bool,
 }
@@ -20,7 +20,10 @@ impl Tables {
         super::rename::warn_of_offers(session, *out, &self.name)?;
         super::deprecation::mention_suggestions(session, *out, &self.name)?;
         let mut tables = session.tables(&self.name)?;
-        tables.retain(|table| !self.needing_action || table.needs_action());
+        if self.needing_action {
+            tables.retain(TableRow::needs_action);
+            tables.sort_by_key(|table| std::cmp::Reverse(table.uses));
+        }
         out.show(&tables, || or_if_empty(&tables, "No tables.", || rows(&tables)))
     }
 }

@@ -104,8 +104,12 @@ impl Administrator {
         let model = if request.without_model { None } else { self.model().await? };
         let listed = self.verify_list(&connection).await?.map_err(unverified)?;
         let stored = self.organization.read(|db| db.tables(connection.id))?;
-        let tables: Vec<TableId> =
-            request.tables.pick(&connection, &stored)?.iter().map(|table| table.id).collect();
+        let picked = request.tables.pick(&connection, &stored)?;
+        let mut by_use: Vec<_> = picked.iter().zip(self.recent_uses(&connection.name, &picked)).collect();
+        if matches!(request.tables, Selection::NeedingAction) {
+            by_use.sort_by_key(|(_, uses)| std::cmp::Reverse(*uses));
+        }
+        let tables: Vec<TableId> = by_use.into_iter().map(|(table, _)| table.id).collect();
         let ticket =
             self.enqueue(&connection, model.as_ref().map(|model| model.settings.name.as_str()), &tables)?;
         Ok(Analysis { owner: Owner::clone(self), request, connection, listed, model, tables, ticket })

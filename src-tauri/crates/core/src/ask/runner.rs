@@ -117,6 +117,8 @@ impl Runner<'_> {
         let reach = session.reach(&self.question.connection)?;
         let Turn { question, outcome, .. } = &mut self.turn;
         let terms = session.match_glossary(question)?;
+        self.trace.loaded(&terms.entries);
+        session.count_call(true, std::mem::take(&mut self.trace.used));
         let examples = examples_block(&session.examples(&reach, question)?);
         let asked = question_message([examples.as_str(), &terms.block].join("\n\n").trim(), question);
         (outcome.definitions, outcome.dropped, outcome.block) = (terms.entries, terms.dropped, terms.block);

@@ -212,8 +212,8 @@ impl Administrator {
                 db.delete_connection(connection.id)
             })
         };
-        secrets::replace(&[], &[&connection.settings.password, &connection.settings.ssh_secret], commit)
-            .await?;
+        let own_secrets = [&connection.settings.password, &connection.settings.ssh_secret];
+        self.dropping_logins(secrets::replace(&[], &own_secrets, commit)).await?;
         self.sources.forget(connection.id);
         Ok(())
     }

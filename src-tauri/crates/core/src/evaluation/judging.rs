@@ -206,7 +206,7 @@ impl Judge<'_> {
         };
         let call = ToolCall { id: String::new(), name: "run_sql".into(), arguments: json!({ "sql": sql }) };
         let mut trace = Trace::default();
-        let told = caller.run(&call, &mut trace).await;
+        let told = caller.run_uncounted(&call, &mut trace).await;
         for (table, stamp) in trace.drew_on {
             self.drew_on.entry(table).or_insert(stamp);
         }

@@ -55,7 +55,8 @@ impl Administrator {
         let mut files = read_files(&request.folder)?;
         let doubts = self.screen_filed_questions(&mut files)?;
         let unread = unread_files(&request.folder);
-        let (mut plan, joined) = self.organization.write(|db| self.apply_in(db, &mut files, request))?;
+        let apply = async { self.organization.write(|db| self.apply_in(db, &mut files, request)) };
+        let (mut plan, joined) = self.dropping_logins(apply).await?;
         self.organization.finish_erasing()?;
         for (connection, tables) in joined {
             self.measure_declared(&connection, &tables.iter().collect::<Vec<_>>()).await;

@@ -1,7 +1,7 @@
 //! Tries each thing that the product depends on, and says how to mend what fails.
 
 use serde::Serialize;
-use tablekeep_domain::{Connection, Error, Result, SecretPlace, counted};
+use tablekeep_domain::{Connection, Error, Result, RoleLogin, SecretPlace, counted};
 use ts_rs::TS;
 
 use crate::{Owner, SecretInput, secrets};
@@ -50,9 +50,14 @@ pub async fn diagnose(workspace: Result<Owner>) -> Vec<Diagnosis> {
     let sound = workspace.and_then(|owner| {
         owner.organization.verify()?;
         owner.personal.verify()?;
-        Ok((owner.organization.read(|db| db.connections())?, owner.model_settings()?, owner))
+        Ok((
+            owner.organization.read(|db| db.connections())?,
+            owner.role_logins()?,
+            owner.model_settings()?,
+            owner,
+        ))
     });
-    let (connections, model, owner) = match sound {
+    let (connections, logins, model, owner) = match sound {
         Ok(parts) => parts,
         Err(error) => return vec![Diagnosis::of("Workspace", Err(error)), keyring(false).await],
     };
@@ -60,6 +65,7 @@ pub async fn diagnose(workspace: Result<Owner>) -> Vec<Diagnosis> {
         .iter()
         .flat_map(|connection| [&connection.settings.password, &connection.settings.ssh_secret]);
     let needs_keyring = places
+        .chain(logins.iter().map(|login| &login.password))
         .chain(model.iter().map(|model| &model.key))
         .any(|place| matches!(place, SecretPlace::Keyring { .. }));
     let model = async {
@@ -73,7 +79,13 @@ pub async fn diagnose(workspace: Result<Owner>) -> Vec<Diagnosis> {
         let verdict = owner.test_model(model, SecretInput::Keep).await.and_then(|trial| trial.verdict());
         Diagnosis::of("Model", verdict.map(|verdict| format!("{} answered. {verdict}", model.name)))
     };
-    let sources = futures::future::join_all(connections.iter().map(|connection| source(&owner, connection)));
+    let mut accounts = Vec::new();
+    for connection in &connections {
+        let own = logins.iter().filter(|login| connection.enabled && login.connection == connection.name);
+        accounts
+            .extend([None].into_iter().chain(own.map(Some)).map(|login| source(&owner, connection, login)));
+    }
+    let sources = futures::future::join_all(accounts);
     let (keyring, sources, model) = tokio::join!(keyring(needs_keyring), sources, model);
     let workspace = Diagnosis::of("Workspace", Ok(format!("{} is sound.", owner.home().display())));
     [workspace, keyring].into_iter().chain(sources).chain([model]).collect()
@@ -90,13 +102,14 @@ async fn keyring(needed: bool) -> Diagnosis {
     }
 }
 
-async fn source(owner: &Owner, connection: &Connection) -> Diagnosis {
-    let subject = format!("Connection {}", connection.name);
+async fn source(owner: &Owner, connection: &Connection, login: Option<&RoleLogin>) -> Diagnosis {
+    let role = login.map(|login| format!(" for the role {}", login.role)).unwrap_or_default();
+    let subject = format!("Connection {}{role}", connection.name);
     if !connection.enabled {
         return Diagnosis::note(&subject, "It is off.", "Turn it on with `tablekeep connection enable`.");
     }
     let answer = async {
-        let source = owner.sources.of(connection).await?;
+        let source = owner.sources.through(connection, login).await?;
         let (server, listing) = (source.server().await?, source.list().await?);
         if listing.tables.is_empty() {
             return Err(Error::not_found("The account can read no table.")

@@ -55,12 +55,14 @@ const FEATURES: &[&[Operation]] = &[
     crate::model::OPERATIONS,
     crate::people::OPERATIONS,
     crate::report::OPERATIONS,
+    crate::role_logins::OPERATIONS,
     crate::roles::OPERATIONS,
     crate::sample_shop::OPERATIONS,
     crate::summary::OPERATIONS,
     crate::curation::OPERATIONS,
     crate::tables::OPERATIONS,
     crate::tools::OPERATIONS,
+    crate::usage::OPERATIONS,
     crate::verified::OPERATIONS,
 ];
 

@@ -13,8 +13,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use tablekeep_domain::{
-    Change, Connection, Result, TableId, TableName, UsableTable, linked_table, resolve_table, usable,
+    Change, Connection, Result, RoleLogin, TableId, TableName, UsableTable, linked_table, resolve_table,
+    usable,
 };
+use tablekeep_sources::Source;
 use tablekeep_sql::Dialect;
 use tablekeep_store::{Db, Organization};
 
@@ -33,6 +35,8 @@ pub(crate) struct Reach {
     pub(crate) tables: Vec<UsableTable>,
     /// Absent without a role, when all that is stored is shown.
     pub(crate) audience: Option<Arc<Audience>>,
+    /// The role's own. Without one, statements go through the connection's account.
+    pub(crate) login: Option<RoleLogin>,
     places: HashMap<TableId, usize>,
     /// By each table's own name, in lower case.
     namesakes: OnceLock<HashMap<String, Vec<usize>>>,
@@ -46,7 +50,9 @@ impl Reach {
         audience: Option<Arc<Audience>>,
     ) -> Result<Self> {
         let (tables, places, namesakes, view_signals) = Default::default();
-        let mut reach = Self { connection, tables, audience, places, namesakes, view_signals };
+        let login =
+            audience.as_ref().map(|own| db.role_login(&own.role.name, connection.id)).transpose()?.flatten();
+        let mut reach = Self { connection, tables, audience, login, places, namesakes, view_signals };
         let mut tables = db.tables(reach.connection.id)?;
         reach.screen_replacements(db, &mut tables)?;
         for mut table in tables {
@@ -132,6 +138,11 @@ pub(crate) struct Reaches(Mutex<(i64, HashMap<ReachKey, Arc<Reach>>)>);
 type ReachKey = (String, Option<String>);
 
 impl Session {
+    /// The one way from a session's tools to a database.
+    pub(crate) async fn source_for(&self, reach: &Reach) -> Result<Arc<dyn Source>> {
+        self.sources.through(&reach.connection, reach.login.as_ref()).await
+    }
+
     /// As of this moment, whichever process made the last change.
     pub(crate) fn reach(&self, connection: &str) -> Result<Arc<Reach>> {
         let mut cache = self.reaches.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -77,9 +77,10 @@ impl Workspace {
         tables: &[TableRecord],
         write: impl FnOnce(&Db<'_, Organization>) -> Result<T>,
     ) -> Result<T> {
-        self.organization.erase(|db| {
+        let erased = self.organization.erase(|db| {
             db.forget_copies(&self.owner_store, tables)?;
             write(db)
-        })
+        });
+        erased.inspect(|_| self.prune_usage())
     }
 }

@@ -7,6 +7,7 @@ mod habits;
 mod join_decisions;
 mod personal_columns;
 mod renames;
+mod row_security;
 mod same_rows;
 mod withholding;
 
@@ -129,6 +130,8 @@ pub struct TableRow {
     pub affected_terms: Vec<String>,
     /// Those with their reasons, and any that an earlier change still breaks.
     pub impacts: Vec<Impact>,
+    /// How often its card was read or its rows queried lately. Only a list has it, for tables that want attention.
+    pub uses: Option<i64>,
 }
 
 impl TableRow {
@@ -161,6 +164,7 @@ impl TableRow {
                 .map(str::to_owned),
             affected_terms: affected_terms(judged.clone()),
             impacts: impacts_of(judged),
+            uses: None,
         }
     }
 
@@ -205,7 +209,18 @@ impl Owner {
         let (connection, tables) = self.stored_tables(connection)?;
         let judged =
             self.organization.read(|db| Assessment::new(db, &connection, &tables)?.standing(None))?;
-        Ok(TableRow::all(&tables, &connection, &judged))
+        let mut rows = TableRow::all(&tables, &connection, &judged);
+        let wants_attention = |row: &TableRow| {
+            row.summary.state != TableState::Analyzed
+                || !row.summary.signals.is_empty()
+                || !row.impacts.is_empty()
+        };
+        let (wanting, records): (Vec<_>, Vec<_>) =
+            rows.iter_mut().zip(&tables).filter(|(row, _)| wants_attention(row)).unzip();
+        for (row, uses) in wanting.into_iter().zip(self.recent_uses(&connection.name, &records)) {
+            row.uses = Some(uses);
+        }
+        Ok(rows)
     }
 
     /// All that stands against the cards, gravest first.

@@ -16,16 +16,29 @@ impl Owner {
     }
 
     pub async fn follow(&self, from: &str, role: Option<String>, password: SecretInput) -> Result<Synced> {
-        let synced = self.follower().follow(from, role, password).await?;
+        let synced = self.changing_copy(self.follower().follow(from, role, password)).await?;
         self.check_logins(Visit::Asked).await.map(|()| synced)
     }
 
     pub async fn unfollow(&self) -> Result<()> {
-        self.follower().unfollow().await
+        self.changing_copy(self.follower().unfollow()).await.inspect(|()| self.erase_usage())
+    }
+
+    /// What leaves the copy takes its role's login and its counts with it.
+    async fn changing_copy<T>(&self, change: impl Future<Output = Result<T>>) -> Result<T> {
+        let before = self.organization.revision()?;
+        let changed = self.dropping_logins(Box::pin(change)).await;
+        if self.organization.revision()? != before {
+            self.prune_usage();
+        }
+        changed
     }
 
     pub(super) async fn update_copy(&self, visit: Visit) -> Result<()> {
-        let updated = self.follower().update_copy(visit).await;
+        let updated = self.changing_copy(self.follower().update_copy(visit)).await;
+        if updated.is_ok() {
+            self.send_usage(&self.follower(), visit, visit == Visit::Asked).await;
+        }
         self.check_logins(visit).await.and(updated)
     }
 

@@ -81,6 +81,9 @@ impl Owner {
     /// After a command: publishes what it changed, or sends the notes that it wrote.
     pub async fn pass_on_changes(&self) -> Result<()> {
         let unfinished = self.team_progress.running.load(Ordering::SeqCst);
+        if self.has_served() {
+            self.send_usage(&self.follower(), Visit::Automatic, true).await;
+        }
         let due = match self.is_follower()? {
             true => !self.organization.read(|db| db.unsent_notes())?.is_empty(),
             false => self.was_written()? || unfinished,

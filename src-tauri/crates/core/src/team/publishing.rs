@@ -77,6 +77,7 @@ impl Host for Administrator {
             Message::Question { connection, draft } => {
                 self.acting_as(Some(role))?.take_offer(&connection, &draft, sender)
             }
+            Message::Usage { origin, counts } => self.receive_usage(sender, &origin, &counts),
             Message::Note { connection, table, id, text } => {
                 self.receive_note((role, sender), (&connection, &table), id, text)
             }

@@ -1,5 +1,6 @@
 use serde::Serialize;
 use tablekeep_domain::{CardColumn, Cardinality, Join, JsonKey, Result, StatedFacts, Unmatched};
+use tablekeep_store::Measure;
 
 use super::{Trace, resolve_as_written};
 use crate::lookup::table_gone;
@@ -73,6 +74,7 @@ impl Session {
         if trace.stale.iter().all(|card| card.name != table.name) {
             trace.stale(&table.name, &table.changes);
         }
+        trace.used.table(Measure::CardRead, &reach.connection.name, &table.name, !table.changes.is_empty());
         let code_tables = view.joins.iter().filter(|join| join.labels.is_some());
         code_tables.filter_map(|join| reach.named(&join.target)).for_each(|table| trace.read(table));
         let text = tablekeep_cards::card_text(&view);

@@ -13,7 +13,7 @@ use super::stand_ins::refuse_stand_ins;
 use super::{
     Caller, DEFAULT_SEARCH_LIMIT, QueryRun, SqlRequest, Trace, one_line, resolve_as_written, result_text,
 };
-use crate::Proposal;
+use crate::{GlossaryMatch, Proposal};
 
 const MOST_FOUND: usize = 50;
 const ROWS_SHOWN: usize = 200;
@@ -34,7 +34,7 @@ macro_rules! tools {
         }
 
         impl Caller<'_> {
-            pub(crate) async fn run(&self, call: &ToolCall, trace: &mut Trace) -> Result<String> {
+            pub(crate) async fn run_uncounted(&self, call: &ToolCall, trace: &mut Trace) -> Result<String> {
                 match call.name.as_str() {
                     $($name => call.parse::<$arguments>()?.run(self, trace).await,)*
                     other => Err(Error::not_found(format!("There is no tool named \"{other}\"."))
@@ -108,8 +108,9 @@ struct LookupTerms {
 }
 
 impl LookupTerms {
-    async fn run(self, caller: &Caller<'_>, _: &mut Trace) -> Result<String> {
-        let block = caller.session.match_glossary(&self.question)?.block;
+    async fn run(self, caller: &Caller<'_>, trace: &mut Trace) -> Result<String> {
+        let GlossaryMatch { block, entries, .. } = caller.session.match_glossary(&self.question)?;
+        trace.loaded(&entries);
         Ok(if block.is_empty() { "The glossary defines no term in that text.".to_owned() } else { block })
     }
 }
@@ -157,9 +158,12 @@ impl RunSql {
             SqlRequest { sql: &self.sql, question: caller.said.or(self.question.as_deref()), timeout: None };
         let reach = caller.reach()?;
         let result = caller.session.masked_sql(&reach, request, caller.cancel, trace).await;
-        let verified = match result {
+        let verified = match &result {
             Ok(_) => caller.session.verified_match(&reach, &self.sql, request.question)?,
-            Err(_) => None,
+            Err(error) => {
+                trace.used.failure(error);
+                None
+            }
         };
         let standing = verified.as_ref().map(|found| format!("\n{}", found.sentence())).unwrap_or_default();
         let text =

@@ -105,7 +105,13 @@ impl Session {
     /// Hosts start servers with little of the user's environment, so paths are whole and variables are named.
     /// The text never holds a secret.
     pub fn mcp_configuration(&self, host: McpHost) -> Result<McpConfiguration> {
-        let variables = Variables::of(&self.reachable_connections()?);
+        let mut connections = self.reachable_connections()?;
+        for connection in &mut connections {
+            if let Some(login) = &self.reach(&connection.name)?.login {
+                connection.settings = login.in_place_of_account(&connection.settings);
+            }
+        }
+        let variables = Variables::of(&connections);
         let mut args = vec!["mcp".to_owned(), "--home".to_owned(), self.home.display().to_string()];
         args.extend(self.role_name().into_iter().flat_map(|role| ["--role", role]).map(str::to_owned));
         let (command, args) = (json!(command().display().to_string()), json!(args));

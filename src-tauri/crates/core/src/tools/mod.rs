@@ -59,6 +59,14 @@ pub(crate) struct Caller<'a> {
     pub(crate) cancel: &'a CancellationToken,
 }
 
+impl Caller<'_> {
+    pub(crate) async fn run(&self, call: &ToolCall, trace: &mut Trace) -> Result<String> {
+        let reply = self.run_uncounted(call, trace).await;
+        self.session.count_call(self.said.is_some(), std::mem::take(&mut trace.used));
+        reply
+    }
+}
+
 /// The tools of a turn, whose connection is given.
 pub(crate) fn turn_tools() -> Vec<ToolDefinition> {
     definitions::specs().into_iter().map(|spec| spec.definition).collect()

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Change, Error, TableId, TableName, TableRecord, UsableTable, change_summary};
+use tablekeep_glossary::GlossaryScope;
 use ts_rs::TS;
 
 use super::{Rows, SqlResult, VerifiedMatch};
+use crate::LoadedTerm;
+use crate::usage::{Refusal, Used};
 
 #[derive(Default)]
 pub(crate) struct Trace {
@@ -18,6 +21,8 @@ pub(crate) struct Trace {
     pub(crate) unmasked: Vec<(usize, Rows)>,
     pub(crate) proposed: Vec<String>,
     pub(crate) noted: Vec<TableName>,
+    /// By the call in progress.
+    pub(crate) used: Used,
 }
 
 pub(crate) type Stamps = BTreeMap<TableId, Stamp>;
@@ -66,6 +71,16 @@ pub struct QueryRun {
 impl Trace {
     pub(crate) fn read(&mut self, table: &UsableTable) {
         self.drew_on.entry(table.id).or_insert_with(|| Stamp::of(table));
+    }
+
+    pub(crate) fn loaded(&mut self, terms: &[LoadedTerm]) {
+        let shared = terms.iter().filter(|term| term.scope == GlossaryScope::Organization);
+        shared.for_each(|term| self.used.term(&term.term));
+    }
+
+    pub(super) fn refused(&mut self, (reason, error): (Refusal, Error)) -> Error {
+        self.used.refusal(reason);
+        error
     }
 
     pub(super) fn stale(&mut self, name: &TableName, changes: &[Change]) {

@@ -62,7 +62,7 @@ impl Administrator {
             return Err(refusal("it reads no table", WITHOUT_PIN));
         }
         let names: Vec<TableName> = tables.iter().map(|table| table.name.clone()).collect();
-        let listed = self.sources.of(&reach.connection).await?.list_only(&names).await?.tables;
+        let listed = self.source_for(reach).await?.list_only(&names).await?.tables;
         let markers = write_markers(names.iter().map(|name| listed.iter().find(|live| live.name == *name)));
         Ok(Watched { tables, markers })
     }

@@ -16,7 +16,7 @@ pub(crate) use self::index::SearchIndexes;
 use super::listing::heading;
 use super::{Example, Trace, examples_block, one_line, shortened};
 use crate::reach::{CodeTables, Reach};
-use crate::{Session, TableSummary};
+use crate::{GlossaryMatch, Session, TableSummary};
 
 pub const DEFAULT_SEARCH_LIMIT: usize = 15;
 const COLUMNS_NAMED: usize = 12;
@@ -83,7 +83,7 @@ fn schema_name(name: &TableName) -> Option<String> {
 impl Session {
     pub fn tool_search(&self, connection: &str, question: &str, limit: usize) -> Result<ToolSearch> {
         let reach = self.reach(connection)?;
-        let (glossary, found) = self.search(&reach, question, limit)?;
+        let (GlossaryMatch { block: glossary, .. }, found) = self.search(&reach, question, limit)?;
         let tables = found
             .iter()
             .map(|hit| FoundTable { summary: TableSummary::from(&**hit.table), also_in: hit.also_in() });
@@ -97,7 +97,8 @@ impl Session {
         limit: usize,
         trace: &mut Trace,
     ) -> Result<String> {
-        let (block, found) = self.search(reach, question, limit)?;
+        let (GlossaryMatch { block, entries, .. }, found) = self.search(reach, question, limit)?;
+        trace.loaded(&entries);
         let verdict = match found.is_empty() {
             true => "no table matches. Try other words, or list_tables.",
             false => "tables, best first. Open a card before querying its table.",
@@ -125,13 +126,13 @@ impl Session {
         reach: &'a Arc<Reach>,
         question: &str,
         limit: usize,
-    ) -> Result<(String, Vec<Hit<'a>>)> {
+    ) -> Result<(GlossaryMatch, Vec<Hit<'a>>)> {
         let terms = self.match_glossary(question)?;
         let links = terms.entries.iter().flat_map(|entry| &entry.links);
         let own = links.filter(|link| link.connection == reach.connection.name);
         let linked = own.filter_map(|link| reach.named(&link.name));
         let found = self.search_index(reach)?.search(reach, question, linked, limit);
-        Ok((terms.block, found))
+        Ok((terms, found))
     }
 }
 

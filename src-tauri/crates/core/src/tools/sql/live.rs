@@ -6,6 +6,7 @@ use tablekeep_domain::{
     ListedColumn, ListedTable, Observations, Result, TableName, UsableTable, Withheld,
 };
 use tablekeep_review::TableFacts;
+use tablekeep_sources::{Source, driver};
 
 use crate::Session;
 use crate::lookup::table_gone;
@@ -18,6 +19,8 @@ pub(super) struct LiveTable<'a> {
     pub(super) columns: Vec<LiveColumn>,
     /// What makes it a key/value or audit table. A view may show several.
     pub(super) pairs: Vec<Pairs>,
+    /// It is under row-level security, or a view over such a table. Set only for a served caller.
+    pub(super) secured: bool,
 }
 
 pub(super) struct LiveColumn {
@@ -41,11 +44,12 @@ impl Session {
         if names.is_empty() {
             return Ok(Vec::new());
         }
-        let source = self.sources.of(&reach.connection).await?;
+        let source = self.source_for(reach).await?;
         let listing = source.list_only(names).await?;
         // A view may have come to show a personal column since its card was made.
         let wanted: Vec<_> = listing.tables.iter().collect();
         let views = self.read_views(&reach.connection, &*source, &listing.tables, &wanted).await?;
+        let secured = self.secured_now(reach, &*source, &listing.tables).await?;
         let compare = |name: &TableName| {
             let Some(live) = listing.tables.iter().find(|live| live.name == *name) else {
                 return Err(match listing.undetermined.contains(name) {
@@ -54,6 +58,11 @@ impl Session {
                         format!("The columns of {name} cannot be read just now."),
                     )
                     .remedy("Try again in a moment."),
+                    false if reach.login.is_some() => Error::new(
+                        ErrorCode::PermissionDenied,
+                        format!("Your role's database login cannot read {name}."),
+                    )
+                    .remedy("Answer without it, or ask an administrator for the grant."),
                     false => Error::not_found(format!("{name} was dropped or revoked since the last check."))
                         .remedy("Answer without it, or say that it is gone."),
                 });
@@ -64,7 +73,13 @@ impl Session {
                 .read(|db| Ok((db.card(table.id)?, db.edits(table.id)?, db.layout_of(table.id)?)))?;
             let view = views.get(name).map(|view| view.as_ref().map_err(Error::clone)).transpose()?;
             view.iter().for_each(|view| view.inherited.flag(&mut edits));
-            let mut now = LiveTable::new(table, &card.ok_or_else(table_gone)?, edits, seen.as_ref(), live);
+            let card = card.ok_or_else(table_gone)?;
+            let mut now = LiveTable::new(table, &card, edits, seen.as_ref(), live);
+            // A column that a role's login does not list may only be ungranted, which is for a check to tell.
+            let is_unproved = |change: &Change| matches!(change, Change::ColumnRemoved { column, .. } if table.removed_columns().all(|gone| gone != column));
+            now.changes.retain(|change| reach.login.is_none() || !is_unproved(change));
+            now.secured = self.person.is_some() && card.row_security || secured.contains(&name);
+            now.changes.retain(|change| !now.secured || !change.quotes_rows());
             now.pairs.extend(view.into_iter().flat_map(|view| view.inherited.pairs.clone()));
             if let Some(view) = view {
                 for column in &mut now.columns {
@@ -72,10 +87,38 @@ impl Session {
                 }
             }
             let facts = self.organization.read(|db| table_facts(db, reach, table, &now.changes))?;
-            let facts = now.conform(facts, live);
+            let mut facts = now.conform(facts, live);
+            if now.secured {
+                facts.card.withdraw_all_values();
+            }
             Ok((now, facts))
         };
         names.iter().map(compare).collect()
+    }
+
+    /// For a served caller, row-level security counts from the moment that it is turned on, not from the next check.
+    async fn secured_now<'l>(
+        &self,
+        reach: &Reach,
+        source: &dyn Source,
+        listed: &'l [ListedTable],
+    ) -> Result<Vec<&'l TableName>> {
+        let engine = driver(reach.connection.settings.address.engine);
+        // A secured table has no write marker.
+        let possible: Vec<_> =
+            listed.iter().filter(|live| live.write_marker.is_none() || live.kind.is_view()).collect();
+        if self.person.is_none() || !engine.abilities.has_row_security || possible.is_empty() {
+            return Ok(Vec::new());
+        }
+        let details = source.describe(&possible).await?;
+        let secured = possible.into_iter().zip(details).filter(|(_, details)| details.row_security);
+        let secured: Vec<_> = secured.map(|(live, _)| &live.name).collect();
+        for table in secured.iter().filter_map(|name| reach.named(name)) {
+            if !self.organization.read(|db| db.is_under_row_security(table.id))? {
+                self.organization.write(|db| self.mark_row_security(db, table.id))?;
+            }
+        }
+        Ok(secured)
     }
 }
 
@@ -107,7 +150,7 @@ impl<'a> LiveTable<'a> {
             LiveColumn { name: new.name.clone(), personal, is_name, unflagged: flag.is_none() }
         };
         let columns = live.columns.iter().zip(card.outline().pair_with(&now)).map(describe).collect();
-        Self { table, columns, changes, pairs }
+        Self { table, columns, changes, pairs, secured: false }
     }
 
     /// Gives the facts the live columns and size, and no value of a column that results mask.

@@ -69,10 +69,14 @@ impl<'q, 's> Masking<'q, 's> {
         }
     }
 
+    pub(super) fn reads_personal_by_key(&self) -> bool {
+        self.keyed.iter().any(Keyed::touches_personal)
+    }
+
     /// A server quotes the value that it could not convert.
     fn may_quote(&self, message: &str) -> bool {
         self.personal.anywhere()
-            || self.keyed.iter().any(Keyed::touches_personal)
+            || self.reads_personal_by_key()
             || self.unvouched.anywhere() && mask_text(message).is_some()
     }
 

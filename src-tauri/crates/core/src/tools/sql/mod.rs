@@ -6,6 +6,7 @@ mod masking;
 mod names;
 mod probes;
 mod run;
+mod served;
 mod text;
 mod values;
 
@@ -16,11 +17,13 @@ use serde_json::Value;
 use tablekeep_domain::{Error, ErrorCode, Result};
 use tablekeep_review::{Expansion, Finding, Followed, Formula, Glossary, Outcome, Review, Severity};
 use tablekeep_sql::{Resolved, Statement};
+use tablekeep_store::Measure;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use self::probes::Probes;
 use self::run::{Recipient, Run};
+use self::served::Author;
 pub(crate) use self::text::result_text;
 use super::Trace;
 use crate::Session;
@@ -141,7 +144,9 @@ impl Session {
         let (mut run, written) =
             (Run::new(self, reach, cancel), Statement::parse(request.sql, reach.dialect())?);
         run.read_tables_of(&written, trace).await?;
-        let expansion = Expansion::of(&run.resolve(&written)?, &Binding::new(self, reach, &run.facts));
+        let as_written = run.resolve(&written)?;
+        run.require_own_login(&as_written, Author::Caller).map_err(|refused| trace.refused(refused))?;
+        let expansion = Expansion::of(&as_written, &Binding::new(self, reach, &run.facts));
         let expansion = expansion.map_err(|error| run.with_changes(error))?.or(expanded);
         if let Some(expansion) = &expansion {
             run.read_tables_of(&expansion.statement, trace).await?;
@@ -152,6 +157,7 @@ impl Session {
             jiff::tz::Offset::UTC.to_datetime(self.now()).date(),
         );
         if let Some(expansion) = &expansion {
+            run.require_own_login(&query, Author::Caller).map_err(|refused| trace.refused(refused))?;
             run.permit(&query)?;
             expansion
                 .require_true_rows(&Review::new(&query, &run.facts, &Probes::within(&run), budget, today))
@@ -181,6 +187,7 @@ impl Session {
         let warnings = result.findings.iter().filter(|finding| finding.severity == Severity::Warning);
         result.warnings = warnings.map(|finding| finding.message.clone()).collect();
         result.definitions = definitions;
+        self.note_use(&run, &result, trace)?;
         trace.unmasked.extend(real_rows.map(|rows| (trace.queries.len(), rows)));
         if !result.findings.is_empty() {
             // A finding may quote a code's label.
@@ -189,6 +196,25 @@ impl Session {
             labelled.filter_map(|join| reach.named(&join.target)).for_each(|table| trace.read(table));
         }
         Ok(result)
+    }
+
+    fn note_use(&self, run: &Run, result: &SqlResult, Trace { used, .. }: &mut Trace) -> Result<()> {
+        for live in &run.live {
+            used.table(
+                Measure::Queried,
+                &run.reach.connection.name,
+                &live.table.name,
+                !live.changes.is_empty(),
+            );
+        }
+        result.findings.iter().for_each(|finding| used.finding(finding.kind));
+        for Followed { term, followed } in &result.definitions {
+            if self.organization.read(|db| db.term_spelled(term))?.is_some_and(|own| own.entry.term == *term)
+            {
+                used.definition(term, *followed);
+            }
+        }
+        Ok(())
     }
 
     /// Of the terms that the question loads or that outputs are called, less those that the query uses by name.

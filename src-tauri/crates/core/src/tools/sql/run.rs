@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::live::LiveTable;
 use super::masking::Masking;
+use super::served::Author;
 use super::{Rows, SqlResult, cancelled};
 use crate::Session;
 use crate::reach::Reach;
@@ -146,7 +147,9 @@ impl<'a> Run<'a> {
     pub(super) fn signals(&self, query: &Resolved<'_>) -> Result<Vec<Finding>> {
         let read: Vec<_> = query.mentioned.iter().filter_map(|value| query.stored_column(*value)).collect();
         let mut findings = Vec::new();
-        for table in query.tables.iter().filter_map(|name| self.reach.named(name)) {
+        let may_tell =
+            |name: &&TableName| self.live.iter().all(|live| live.table.name != **name || !live.secured);
+        for table in query.tables.iter().filter(may_tell).filter_map(|name| self.reach.named(name)) {
             for signal in self.session.organization.read(|db| self.reach.signals(db, table))? {
                 let since = signal.since.strftime("%Y-%m-%d");
                 let message = format!(
@@ -175,6 +178,8 @@ impl<'a> Run<'a> {
         {
             return Err(Error::internal(format!("the columns of {unread} were not read")));
         }
+        // The caller's own query has been held to the stricter rule by now.
+        self.require_own_login(query, Author::Review).map_err(|(_, error)| error)?;
         let functions = &self.reach.connection.settings.options.allowed_functions;
         query.permit(Allowed { functions, types: &self.types }).map_err(|error| self.with_changes(error))
     }
@@ -189,7 +194,7 @@ impl<'a> Run<'a> {
             Duration::from_secs(self.reach.connection.settings.options.statement_timeout_seconds.into());
         let (max_rows, max_bytes) = recipient.caps();
         let query = Query { sql, timeout: timeout.unwrap_or(usual), max_rows, max_bytes };
-        self.session.sources.of(&self.reach.connection).await?.run_query(&query, self.cancel).await
+        self.session.source_for(self.reach).await?.run_query(&query, self.cancel).await
     }
 
     pub(super) async fn send_permitted(

@@ -71,7 +71,7 @@ impl Session {
             tables.map(|table| table_facts(db, reach, table, &table.changes)).collect::<Result<Vec<_>>>()
         })?;
         // An outage must not read as "no such value".
-        self.sources.of(&reach.connection).await?.server().await?;
+        self.source_for(reach).await?.server().await?;
         let budget = reach.connection.settings.options.scan_budget;
         let rows = match facts.first().and_then(|facts| facts.card.rows).filter(|_| named.is_some()) {
             Some(rows) if rows.count <= budget => rows.count.saturating_mul(COLUMNS_OF_ONE).max(ROWS_IN_ALL),
