@@ -29,7 +29,7 @@ fn query(sql: &str, question: &str) -> (&'static str, Value) {
 }
 
 /// Some fields of each row of one of the report's lists.
-fn rows(usage: &Value, list: &str, fields: &[&str]) -> Value {
+pub fn rows(usage: &Value, list: &str, fields: &[&str]) -> Value {
     let row = |row: &Value| fields.iter().map(|field| row[field].clone()).collect::<Value>();
     usage[list].as_array().unwrap().iter().map(row).collect()
 }

@@ -740,7 +740,11 @@ owner: string | null, };
 /**
  * The only time that a token is known.
  */
-export type IssuedToken = { token: string, name: string, role: string, issued_at: string, expires_at: string | null, expired: boolean, };
+export type IssuedToken = { token: string, 
+/**
+ * Whose account their queries go through, as a sentence.
+ */
+login_notice: string, name: string, role: string, issued_at: string, expires_at: string | null, expired: boolean, };
 
 /**
  * A way to join one table to another.
@@ -970,6 +974,7 @@ has_same_password: boolean, connect_timeout_seconds: number | null, };
 export type Pattern = string;
 
 export type PersonRow = { name: string, role: string, issued_at: string, expires_at: string | null, expired: boolean, };
+
 export type PersonUsage = { person: string, 
 /**
  * The next three together.

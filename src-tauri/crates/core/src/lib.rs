@@ -53,10 +53,11 @@ mod connections;
 mod evaluation;
 mod upgrade;
 
+mod role_logins;
+
 mod alerts;
 mod opening;
 mod people;
-mod role_logins;
 mod roles;
 mod staging;
 

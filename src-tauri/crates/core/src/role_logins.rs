@@ -83,6 +83,22 @@ impl Owner {
     }
 }
 
+/// For whoever gives a person this role.
+pub(crate) fn login_notice(db: &Db<'_, Organization>, role: &str) -> Result<String> {
+    let own = db.role_logins()?.into_iter().filter(|login| login.role == role);
+    let own: Vec<_> = own.map(|login| format!("{} on {}", login.user, login.connection)).collect();
+    Ok(match own.is_empty() {
+        true => format!(
+            "The role {role} has no login of its own here, so its people share the connection's account, and cannot \
+             name a personal column or read a table under row-level security."
+        ),
+        false => format!(
+            "Everyone with the role {role} shares the login {}, so the database cannot tell them apart.",
+            own.join(" and ")
+        ),
+    })
+}
+
 fn refuse_unfit(connection: &Connection, role: &Role, user: &str) -> Result<()> {
     let (name, address) = (&connection.name, &connection.settings.address);
     if matches!(driver(address.engine).form.location, DatabaseLocation::File) {

@@ -3,7 +3,9 @@
 mod following;
 mod limits;
 mod listening;
+mod logins;
 mod people;
+mod usage;
 
 use tablekeep_domain::Engine;
 use tablekeep_tests::fixtures::shop;

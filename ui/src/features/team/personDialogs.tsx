@@ -63,6 +63,7 @@ function Token({ issued, onClose }: { issued: IssuedToken; onClose: () => void }
       <div className="dialog-body stack">
         <p>Copy it now. It is not stored, and cannot be shown again.</p>
         <CodeBlock text={issued.token} />
+        <p className="muted">{issued.login_notice}</p>
       </div>
       <div className="dialog-footer row">
         <span className="grow" />

@@ -74,6 +74,7 @@ impl PersonCommand {
             "This is the token of {}. It is not stored, and cannot be shown again.",
             issued.person.name
         ));
+        out.note(&issued.login_notice);
         out.show(&issued, || issued.token.clone())
     }
 }

@@ -16,6 +16,7 @@ pub use self::callers::Identity;
 pub(crate) use self::restore::carry_people_over;
 pub use self::sign_on::{SignOn, SignOnSettings};
 use crate::lookup::role_named;
+use crate::role_logins::login_notice;
 use crate::{Administrator, Owner, check_name};
 
 /// Tells a person's token from an OpenID provider's, and lets a scanner find one that has leaked.
@@ -46,6 +47,8 @@ pub struct PersonRow {
 #[derive(Serialize, TS)]
 pub struct IssuedToken {
     pub token: String,
+    /// Whose account their queries go through, as a sentence.
+    pub login_notice: String,
     #[serde(flatten)]
     pub person: PersonRow,
 }
@@ -73,13 +76,21 @@ impl Owner {
     /// Withdraws the token and erases the person's glossary. Of one who signs in at a provider, there is only that.
     pub fn remove_person(&self, name: &str) -> Result<()> {
         let Some(person) = self.organization.read(|db| db.person(name))? else {
-            return if self.forget_signed_on(name)? { Ok(()) } else { Err(no_person(name)) };
+            // The calls of one who signed in at a following server are all that this workspace has of them.
+            if !self.forget_signed_on(name)? && !self.has_calls_of(name)? {
+                return Err(no_person(name));
+            }
+            self.forget_calls_of(name);
+            // The provider decides whether they call again.
+            self.count_calls_of(name);
+            return Ok(());
         };
         let administrator = self.administrator()?;
         self.organization.write(|db| {
             db.delete_person(&person.name)?;
             administrator.record(db, AuditAction::Delete, &person, "token withdrawn")
         })?;
+        self.forget_calls_of(&person.name);
         self.personal.served().remove(&person.id)
     }
 
@@ -103,6 +114,7 @@ impl Administrator {
                 .remedy("Choose another name, or give them a new token with `tablekeep person renew`."));
             }
             let (id, role) = (Uuid::new_v4().simple().to_string(), role_named(db, role)?.name);
+            self.count_calls_of(name);
             self.issue(db, AuditAction::Add, (id, name.to_owned(), role), seconds)
         })
     }
@@ -141,7 +153,11 @@ impl Administrator {
         let until = expires_at.map(|at| format!(" until {}", at.strftime("%Y-%m-%d %H:%M UTC")));
         let what = format!("new token for the role {}{}", person.role, until.unwrap_or_default());
         self.record(db, action, &person, &what)?;
-        Ok(IssuedToken { token, person: self.person_row(person) })
+        Ok(IssuedToken {
+            token,
+            login_notice: login_notice(db, &person.role)?,
+            person: self.person_row(person),
+        })
     }
 
     fn record(

@@ -1,5 +1,7 @@
 //! The analyst's side. Whenever the copy may have changed, the logins are tried against it.
 
+use std::collections::BTreeSet;
+
 use tablekeep_domain::{QuestionDraft, Result};
 use tablekeep_team::{CopyStatus, Follower, Synced, Visit};
 
@@ -24,11 +26,17 @@ impl Owner {
         self.changing_copy(self.follower().unfollow()).await.inspect(|()| self.erase_usage())
     }
 
-    /// What leaves the copy takes its role's login and its counts with it.
+    /// What leaves the copy takes its logins and its counts with it.
     async fn changing_copy<T>(&self, change: impl Future<Output = Result<T>>) -> Result<T> {
-        let before = self.organization.revision()?;
+        let names = || -> Result<BTreeSet<String>> {
+            Ok(self.organization.read(|db| db.people())?.into_iter().map(|person| person.name).collect())
+        };
+        let (before, earlier) = (self.organization.revision()?, names()?);
         let changed = self.dropping_logins(Box::pin(change)).await;
         if self.organization.revision()? != before {
+            let present = names()?;
+            earlier.difference(&present).for_each(|gone| self.forget_calls_of(gone));
+            present.difference(&earlier).for_each(|new| self.count_calls_of(new));
             self.prune_usage();
         }
         changed

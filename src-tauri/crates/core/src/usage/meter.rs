@@ -11,6 +11,7 @@ use tablekeep_domain::{Error, ErrorCode, Result};
 use tablekeep_store::{Counter, Measure, Schema, Store, Usage};
 
 use super::Used;
+use super::removed::Removed;
 use crate::{Session, Workspace};
 
 const WRITE_AFTER: Duration = Duration::from_secs(5);
@@ -90,9 +91,9 @@ impl Workspace {
         }
         let written = self.usage_store().and_then(|store| {
             store.write(|db| {
-                batch
-                    .iter()
-                    .try_for_each(|((counter, is_served), more)| db.add_count(counter, *is_served, *more))
+                let removed = Removed::read(db)?;
+                let mut kept = batch.iter().filter(|((counter, _), _)| !removed.covers(counter));
+                kept.try_for_each(|((counter, is_served), more)| db.add_count(counter, *is_served, *more))
             })
         });
         written.inspect_err(|_| self.meter.add(batch))

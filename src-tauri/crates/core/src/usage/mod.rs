@@ -4,6 +4,7 @@
 //! publish. A table or a term is in it only as a digest of its name, which is the same in a follower's workspace.
 
 mod meter;
+mod removed;
 mod report;
 mod retention;
 mod sharing;

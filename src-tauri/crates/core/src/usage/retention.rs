@@ -1,4 +1,4 @@
-//! When counts go: with age, with their table or term, and with their person.
+//! When counts go: with age, and with their table or term.
 
 use std::collections::HashSet;
 
@@ -62,7 +62,7 @@ impl Workspace {
     }
 
     /// `delete` says how many rows went. If any did, the file is rewritten.
-    fn erase_counts(&self, delete: impl FnOnce(&Db<'_, Usage>) -> Result<usize>) -> Result<()> {
+    pub(super) fn erase_counts(&self, delete: impl FnOnce(&Db<'_, Usage>) -> Result<usize>) -> Result<()> {
         let Some(store) = self.stored_usage()? else { return Ok(()) };
         store.write(|db| if delete(db)? > 0 { db.begin_erasing() } else { Ok(()) })?;
         store.finish_erasing()

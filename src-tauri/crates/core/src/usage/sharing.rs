@@ -7,6 +7,7 @@ use tablekeep_store::{Count, Measure};
 use tablekeep_team::{Follower, Visit};
 
 use super::meter::{warn_of, with_way_out};
+use super::removed::Removed;
 use super::retention::DAYS_KEPT;
 use crate::Workspace;
 
@@ -62,8 +63,11 @@ impl Workspace {
         });
         let origin = format!("{sender} {origin}");
         let store = self.usage_store()?;
-        let kept = store
-            .write(|db| plausible.into_iter().try_for_each(|count| db.put_received_count(&origin, count)));
+        let kept = store.write(|db| {
+            let removed = Removed::read(db)?;
+            let mut kept = plausible.filter(|(counter, _)| !removed.covers(counter));
+            kept.try_for_each(|count| db.put_received_count(&origin, count))
+        });
         kept.and_then(|()| self.prune_usage_daily()).map_err(with_way_out)
     }
 }
