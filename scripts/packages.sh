@@ -3,7 +3,7 @@
 command_packages=(build-essential pkg-config)
 window_packages=(libwebkit2gtk-4.1-dev libayatana-appindicator3-dev librsvg2-dev)
 test_packages=(
-  postgresql mariadb-server pgbouncer openssh-server openssh-client openssl
+  postgresql mariadb-server pgbouncer openssh-server openssh-client openssl python3-pip
   gnome-keyring dbus libglib2.0-bin xvfb xauth webkit2gtk-driver fonts-noto-cjk fonts-inter
 )
 
@@ -25,6 +25,15 @@ install_packages() {
   [ ${#missing[@]} -gt 0 ] || return 0
   echo "Installing ${missing[*]}" >&2
   as_root bash scripts/apt-install "${missing[@]}"
+}
+
+# Debian has no package of it. TABLEKEEP_DUCKDB chooses another version to test.
+install_duckdb() {
+  [ -z "${TABLEKEEP_DUCKDB:-}" ] || return 0
+  local version=2.0.1
+  local folder=$PWD/target/duckdb-$version
+  export TABLEKEEP_DUCKDB=$folder/duckdb_cli/duckdb
+  [ -x "$TABLEKEEP_DUCKDB" ] || python3 -m pip install --quiet --no-deps --target "$folder" duckdb-cli==$version
 }
 
 install_node_modules() {

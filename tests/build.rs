@@ -3,7 +3,11 @@
 //!
 //!     #[cfg_attr(not(samples), ignore = "needs TABLEKEEP_SAMPLES")]
 
-const CFGS: &[(&str, &str)] = &[("samples", "TABLEKEEP_SAMPLES"), ("real_model", "TABLEKEEP_TEST_MODEL_URL")];
+const CFGS: &[(&str, &str)] = &[
+    ("samples", "TABLEKEEP_SAMPLES"),
+    ("real_model", "TABLEKEEP_TEST_MODEL_URL"),
+    ("tpch", "TABLEKEEP_TEST_TPCH"),
+];
 
 fn main() {
     for (cfg, variable) in CFGS {

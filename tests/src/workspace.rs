@@ -77,6 +77,9 @@ impl Workspace {
         let mut workspace = Self { folder: tempfile::tempdir().unwrap(), environment: Vec::new() };
         let no_bus = format!("unix:path={}", workspace.scratch("no-bus").display());
         workspace.set_variable("DBUS_SESSION_BUS_ADDRESS", &no_bus);
+        if let Ok(program) = tablekeep_sources::duckdb_program() {
+            workspace.set_variable("TABLEKEEP_DUCKDB", &program.display().to_string());
+        }
         workspace
     }
 

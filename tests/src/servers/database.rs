@@ -18,15 +18,15 @@ pub struct TestDatabase {
 
 enum Place {
     Server(Arc<Server>),
-    File(tempfile::TempDir),
+    File(Engine, tempfile::TempDir),
 }
 
 impl TestDatabase {
     pub fn new(engine: Engine) -> Self {
-        if engine != Engine::Sqlite {
+        if !matches!(engine, Engine::Sqlite | Engine::Duckdb) {
             return Self::on(&Server::shared(engine));
         }
-        let database = Self::at(Place::File(tempfile::tempdir().unwrap()));
+        let database = Self::at(Place::File(engine, tempfile::tempdir().unwrap()));
         database.execute("VACUUM");
         database
     }
@@ -65,7 +65,7 @@ impl TestDatabase {
     pub fn engine(&self) -> Engine {
         match &self.place {
             Place::Server(server) => server.engine(),
-            Place::File(_) => Engine::Sqlite,
+            Place::File(engine, _) => *engine,
         }
     }
 
@@ -78,9 +78,8 @@ impl TestDatabase {
         format!("reader_{}", self.name)
     }
 
-    /// The SQLite file.
     pub fn path(&self) -> PathBuf {
-        let Place::File(folder) = &self.place else { panic!("only SQLite has a file") };
+        let Place::File(_, folder) = &self.place else { panic!("a server has no file") };
         folder.path().join("source.db")
     }
 
@@ -88,23 +87,25 @@ impl TestDatabase {
     pub fn url(&self) -> String {
         match &self.place {
             Place::Server(server) => server.url(&self.reader(), server.reader_port(), &self.name),
-            Place::File(_) => self.owner_url(),
+            Place::File(..) => self.owner_url(),
         }
     }
 
     pub fn owner_url(&self) -> String {
         match &self.place {
             Place::Server(server) => server.owner_url(&self.name),
-            Place::File(_) => format!("sqlite:{}", self.path().display()),
+            Place::File(engine, _) => format!("{}:{}", engine.label().to_lowercase(), self.path().display()),
         }
     }
 
-    /// The name under which `table` is listed: in `public`, on PostgreSQL.
+    /// The name under which `table` is listed: in the default schema, where there are schemas.
     pub fn table_name(&self, table: &str) -> TableName {
-        if self.engine() != Engine::Postgres {
-            return TableName::new(None, table);
-        }
-        let (schema, table) = table.split_once('.').unwrap_or(("public", table));
+        let usual = match self.engine() {
+            Engine::Postgres => "public",
+            Engine::Duckdb => "main",
+            _ => return TableName::new(None, table),
+        };
+        let (schema, table) = table.split_once('.').unwrap_or((usual, table));
         TableName::new(Some(schema), table)
     }
 
@@ -148,22 +149,26 @@ impl TestDatabase {
         dialect(self.engine()).quote_table(&self.table_name(table))
     }
 
-    /// Takes a table from the reader. SQLite has no grants, so there it moves to another file.
+    /// Takes a table from the reader. A file has no grants, so there it moves to another.
     pub fn revoke(&self, table: &str) {
         match &self.place {
-            Place::File(folder) => move_table(table, &self.path(), &folder.path().join("revoked.db")),
+            Place::File(engine, folder) => {
+                move_table(*engine, table, &self.path(), &folder.path().join("revoked.db"))
+            }
             _ => self.execute(&format!("REVOKE SELECT ON {} FROM {}", self.quoted(table), self.reader())),
         }
     }
 
     pub fn grant(&self, table: &str) {
         match &self.place {
-            Place::File(folder) => move_table(table, &folder.path().join("revoked.db"), &self.path()),
+            Place::File(engine, folder) => {
+                move_table(*engine, table, &folder.path().join("revoked.db"), &self.path())
+            }
             _ => self.execute(&format!("GRANT SELECT ON {} TO {}", self.quoted(table), self.reader())),
         }
     }
 
-    /// Cuts the reader's connections and refuses new ones until the guard is dropped. A SQLite file is moved away.
+    /// Cuts the reader's connections and refuses new ones until the guard is dropped. A file is moved away.
     #[must_use]
     pub fn outage(&self) -> Outage<'_> {
         let reader = self.reader();
@@ -182,7 +187,9 @@ impl TestDatabase {
                     server.client().args(["-e", &format!("KILL {id}")]).output().unwrap();
                 }
             }
-            Engine::Sqlite => std::fs::rename(self.path(), self.path().with_extension("away")).unwrap(),
+            Engine::Sqlite | Engine::Duckdb => {
+                std::fs::rename(self.path(), self.path().with_extension("away")).unwrap()
+            }
         }
         Outage(self)
     }
@@ -198,14 +205,22 @@ impl Drop for Outage<'_> {
                 database.execute(&format!("ALTER ROLE {} CONNECTION LIMIT -1", database.reader()))
             }
             Engine::Mysql => database.execute(&format!("ALTER USER {} ACCOUNT UNLOCK", database.reader())),
-            Engine::Sqlite => {
+            Engine::Sqlite | Engine::Duckdb => {
                 std::fs::rename(database.path().with_extension("away"), database.path()).unwrap()
             }
         }
     }
 }
 
-fn move_table(table: &str, from: &Path, to: &Path) {
+fn move_table(engine: Engine, table: &str, from: &Path, to: &Path) {
+    if engine == Engine::Duckdb {
+        let copy = format!("CREATE TABLE {table} AS FROM other.{table}; DROP TABLE other.{table}");
+        super::Shell::open(to)
+            .unwrap()
+            .run(&format!("ATTACH '{}' AS other; {copy}", from.display()))
+            .unwrap();
+        return;
+    }
     let file = rusqlite::Connection::open(to).unwrap();
     file.execute("ATTACH ?1 AS other", [from.to_str()]).unwrap();
     let definitions =

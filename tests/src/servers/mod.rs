@@ -1,4 +1,4 @@
-//! PostgreSQL, MariaDB and SQLite, started by the tests themselves.
+//! PostgreSQL, MariaDB, SQLite and DuckDB, started by the tests themselves.
 //!
 //! | Variable | Effect |
 //! |---|---|
@@ -8,6 +8,7 @@
 //! | `TABLEKEEP_TEST_STANDBY` | Readers use a standby of the shared PostgreSQL |
 
 mod database;
+mod duckdb;
 mod front;
 mod process;
 mod proxy;
@@ -16,6 +17,7 @@ mod session;
 mod ssh;
 
 pub use database::{Outage, TestDatabase};
+pub use duckdb::Shell;
 pub use process::{Daemon, Folder, free_port, program, run, wait_until};
 pub use proxy::{Fault, Proxy};
 pub use server::Server;
@@ -23,6 +25,7 @@ pub use session::{Rows, Session};
 pub use ssh::SshServer;
 use tablekeep_domain::Engine;
 
+/// Those on which every suite runs. The others get the contract, the guard's lists and a suite of their own.
 pub const ENGINES: [Engine; 3] = [Engine::Postgres, Engine::Mysql, Engine::Sqlite];
 
 /// The lines of a list that apply to this engine. Each starts with engines' initials and a bar.
@@ -31,6 +34,7 @@ pub fn cases(list: &str, engine: Engine) -> Vec<&str> {
         Engine::Postgres => 'p',
         Engine::Mysql => 'm',
         Engine::Sqlite => 's',
+        Engine::Duckdb => 'd',
     };
     let lines = list.lines().map(|line| line.split_once(" | ").unwrap());
     lines.filter(|(engines, _)| engines.contains(initial)).map(|(_, case)| case).collect()

@@ -179,6 +179,6 @@ fn initialize(folder: &Folder, engine: Engine) {
             .args(["--no-defaults", &data, &temporary, "--skip-test-db", "--innodb-log-file-size=16M"])
             .arg("--auth-root-authentication-method=normal")
             .args(INNODB)),
-        (Engine::Sqlite, _) => panic!("SQLite has no server"),
+        _ => panic!("{engine:?} has no server of this kind"),
     };
 }

@@ -18,6 +18,7 @@ pub enum Session {
     Postgres(PgConnection),
     Mysql(MySqlConnection),
     Sqlite(rusqlite::Connection),
+    Duckdb(super::Shell),
 }
 
 macro_rules! fetch {
@@ -35,6 +36,9 @@ impl Session {
         let plain = |mode| format!("{url}{}sslmode={mode}", if url.contains('?') { '&' } else { '?' });
         Ok(match url.strip_prefix("sqlite:") {
             Some(path) => Self::Sqlite(sqlite(path.as_ref())),
+            None if let Some(path) = url.strip_prefix("duckdb:") => {
+                Self::Duckdb(super::Shell::open(path.as_ref()).map_err(std::io::Error::other)?)
+            }
             None if url.starts_with("mysql") => {
                 Self::Mysql(block_on(MySqlConnection::connect(&plain("disabled")))?)
             }
@@ -54,6 +58,9 @@ impl Session {
         match self {
             Self::Postgres(connection) => fetch!(connection, sql),
             Self::Mysql(connection) => fetch!(connection, sql),
+            Self::Duckdb(shell) => {
+                shell.run(sql).unwrap_or_else(|error| panic!("{error}\nin: {sql:.2000}")).1
+            }
             Self::Sqlite(file) => {
                 let mut statement = file.prepare(sql).unwrap();
                 let width = statement.column_count();

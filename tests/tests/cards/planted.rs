@@ -39,7 +39,7 @@ fn containers(engine: Engine) -> Vec<(&'static str, &'static str)> {
             &[("json", r#"'{"k": ["@"]}'"#), ("blob", "'@'"), ("varbinary(90)", "'@'"), ("longtext", "'@'")]
         }
         // Any column can hold text.
-        Engine::Sqlite => &[
+        _ => &[
             ("json", r#"'{"k": ["@"]}'"#),
             ("blob", "CAST('@' AS blob)"),
             ("", "'@'"),

@@ -31,7 +31,7 @@ fn rekey(database: &TestDatabase, key: Option<&str>) {
             "ALTER TABLE stock DROP CONSTRAINT IF EXISTS stock_pkey {}",
             key.map(|key| format!(", ADD {key}")).unwrap_or_default()
         ),
-        Engine::Mysql | Engine::Sqlite => format!(
+        _ => format!(
             "DROP TABLE stock; CREATE TABLE stock (id integer NOT NULL, bin integer NOT NULL, qty integer {});
              CREATE UNIQUE INDEX once ON stock (bin, qty)",
             key.map(|key| format!(", {key}")).unwrap_or_default()

@@ -31,7 +31,7 @@ fn the_server_decides_what_equals_a_code(engine: Engine) {
             "varchar(9) COLLATE utf8mb4_bin",
             "cafe",
         ),
-        Engine::Sqlite => ("", "text COLLATE NOCASE", "text COLLATE RTRIM", "text", "café  "),
+        _ => ("", "text COLLATE NOCASE", "text COLLATE RTRIM", "text", "café  "),
     };
     let database = TestDatabase::new(engine);
     database.execute(&format!(

@@ -27,7 +27,7 @@ fn orders(engine: Engine) -> TestDatabase {
 fn redefine(database: &TestDatabase, query: &str) {
     database.execute(&match database.engine() {
         Engine::Sqlite => format!("DROP VIEW paid; CREATE VIEW paid AS {query}"),
-        Engine::Postgres | Engine::Mysql => format!("CREATE OR REPLACE VIEW paid AS {query}"),
+        _ => format!("CREATE OR REPLACE VIEW paid AS {query}"),
     });
 }
 

@@ -3,7 +3,7 @@ use tablekeep_tests::servers::TestDatabase;
 
 use crate::support::*;
 
-on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite] [a_table_over_the_budget_is_not_scanned]);
+on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb] [a_table_over_the_budget_is_not_scanned]);
 
 const ROWS: u32 = 100_000;
 
@@ -52,7 +52,9 @@ async fn a_table_over_the_budget_is_not_scanned(engine: Engine) {
     let (before, source) = (rows_read(&db).await, open_with(&db.url(), &budget(10_000)));
     let read = values(&source, "big", &["plain", "indexed"]).await.unwrap();
     assert_eq!(read.scanned_rows(), None);
-    assert!(counts(&read, 0).contains_key("new") && counts(&read, 1).contains_key("rare"), "{read:?}");
+    assert!(counts(&read, 0).contains_key("new"), "{read:?}");
+    // DuckDB's indexes cannot list their values.
+    assert!(counts(&read, 1).contains_key("rare") || engine == Engine::Duckdb, "{read:?}");
     assert!(sample(&source, "big", 500).await.unwrap().table_rows.unwrap().count > u64::from(ROWS / 2));
     assert_eq!(sample(&source, "costly", 500).await, None);
     assert_eq!(values(&source, "costly", &["plain"]).await.unwrap().scanned_rows(), None);

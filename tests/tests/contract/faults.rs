@@ -3,14 +3,14 @@ use tablekeep_tests::servers::{Server, TestDatabase, free_port};
 
 use crate::support::*;
 
-on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite] [an_outage_is_an_error_and_then_over]);
+on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb] [an_outage_is_an_error_and_then_over]);
 on!([postgres_server: Postgres, mysql_server: Mysql] [
     wrong_settings_each_get_a_remedy,
     a_locked_table_times_out_alone,
 ]);
 
 async fn an_outage_is_an_error_and_then_over(engine: Engine) {
-    let server = (engine != Engine::Sqlite).then(|| Server::private(engine));
+    let server = matches!(engine, Engine::Postgres | Engine::Mysql).then(|| Server::private(engine));
     let db = server.as_ref().map_or_else(|| TestDatabase::new(engine), TestDatabase::on);
     db.execute("CREATE TABLE t (x int)");
     let source = open(&db.url());

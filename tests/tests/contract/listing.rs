@@ -2,14 +2,14 @@ use tablekeep_domain::{Engine, ForeignKey, TableKind};
 
 use crate::support::*;
 
-on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite] [
+on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb] [
     a_revoked_table_leaves_and_returns,
     check_lists_are_declared_values,
     keys_are_described,
     the_write_marker_moves_with_writes,
 ]);
 on!([postgres_server: Postgres, mysql_server: Mysql] [only_what_can_be_selected_is_listed]);
-on!([mysql_views: Mysql, sqlite_views: Sqlite] [a_view_over_a_dropped_table_is_not_listed]);
+on!([mysql_views: Mysql, sqlite_views: Sqlite, duckdb_views: Duckdb] [a_view_over_a_dropped_table_is_not_listed]);
 
 async fn a_revoked_table_leaves_and_returns(engine: Engine) {
     let (db, source) =

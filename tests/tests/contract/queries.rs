@@ -1,3 +1,4 @@
+use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::support::*;
 
-on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite] [
+on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb] [
     results_are_exact_and_capped,
     an_owner_cannot_write,
     a_query_is_stopped_on_the_server,
@@ -94,6 +95,11 @@ async fn a_query_is_stopped_on_the_server(engine: Engine) {
         Engine::Sqlite => {
             let file = rusqlite::Connection::open(db.path()).unwrap();
             file.busy_timeout(Duration::ZERO).and_then(|()| file.execute_batch("BEGIN EXCLUSIVE")).is_err()
+        }
+        // Trying to write would make the query wait for the file in turn.
+        Engine::Duckdb => {
+            let inode = format!(":{} ", db.path().metadata().unwrap().ino());
+            std::fs::read_to_string("/proc/locks").unwrap().contains(&inode)
         }
     };
     // A server answers a moment before it updates its process list.

@@ -5,7 +5,7 @@ use tablekeep_sources::{CELL_CHARS, SetRequest, ValuesRequest, dialect};
 
 use crate::support::*;
 
-on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite] [
+on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb] [
     values_that_differ_in_any_byte_stay_apart,
     any_name_and_type_can_be_read,
     a_large_sample_is_spread_and_holds_the_newest_row,
@@ -14,7 +14,7 @@ on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite] [
 ]);
 
 async fn values_that_differ_in_any_byte_stay_apart(engine: Engine) {
-    let folding = if engine == Engine::Sqlite { "COLLATE NOCASE" } else { "" };
+    let folding = if matches!(engine, Engine::Sqlite | Engine::Duckdb) { "COLLATE NOCASE" } else { "" };
     let (_db, source) = database(
         engine,
         &format!(
@@ -56,6 +56,16 @@ async fn any_name_and_type_can_be_read(engine: Engine) {
             ("datetime", "'0000-00-00'", "0000-00-00 00:00:00"),
             ("varchar(5) CHARACTER SET euckr", "'한'", "한"),
             ("bigint unsigned", "18446744073709551615", "18446744073709551615"),
+        ],
+        Engine::Duckdb => vec![
+            ("bool", "true", "true"),
+            ("json", "'{\"a\": 1}'", "{\"a\": 1}"),
+            ("int[]", "[1, 2]", "[1,2]"),
+            ("struct(a text)", "{'a': 'x'}", "{\"a\":\"x\"}"),
+            ("blob", "'\\xFF'", ""),
+            ("decimal(5,2)", "1.5", "1.50"),
+            ("uhugeint", "18446744073709551616", "18446744073709551616"),
+            ("text", "'a' || chr(0) || chr(10) || 'end'", "a\0\nend"),
         ],
         Engine::Sqlite => {
             vec![

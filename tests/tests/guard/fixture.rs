@@ -4,6 +4,8 @@ use tablekeep_sources::dialect;
 use tablekeep_sql::{Allowed, Origin, Reach, Resolved, Statement, resolve};
 use tablekeep_tests::servers::{Rows, Session, TestDatabase};
 
+pub const ENGINES: [Engine; 4] = [Engine::Postgres, Engine::Mysql, Engine::Sqlite, Engine::Duckdb];
+
 const PERSONAL: [&str; 3] = ["name", "email", "salary"];
 
 /// What a query may name.
@@ -64,7 +66,11 @@ pub struct Fixture {
 impl Fixture {
     pub fn new(engine: Engine) -> Self {
         let database = TestDatabase::new(engine);
-        let json = if engine == Engine::Postgres { "jsonb" } else { "text" };
+        let json = match engine {
+            Engine::Postgres => "jsonb",
+            Engine::Duckdb => "json",
+            _ => "text",
+        };
         database.execute(&format!(
             r#"CREATE TABLE customers (id int PRIMARY KEY, name text, email text, city text, salary int);
             CREATE TABLE orders (id int PRIMARY KEY, customer_id int, status text, amount decimal(10, 2),
@@ -107,6 +113,7 @@ pub fn run(session: &mut Session, sql: &str) -> Result<(Vec<String>, Rows), Stri
     match session {
         Session::Postgres(connection) => fetch!(connection),
         Session::Mysql(connection) => fetch!(connection),
+        Session::Duckdb(shell) => shell.run(sql),
         Session::Sqlite(file) => {
             let statement = file.prepare(sql).map_err(|error| error.to_string())?;
             let names = statement.column_names().map(str::to_owned).collect();

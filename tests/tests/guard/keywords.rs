@@ -1,9 +1,8 @@
 //! The parser knows the keywords of many databases. Those that an engine lacks are ordinary names there.
 
 use sqlparser::keywords::ALL_KEYWORDS;
-use tablekeep_tests::servers::ENGINES;
 
-use crate::fixture::{Fixture, run};
+use crate::fixture::{ENGINES, Fixture, run};
 
 const USES: [&str; 4] = [
     "SELECT @, @ + 1 AS b, sum(@) AS c FROM (SELECT 7 AS @) t WHERE @ > 0 AND t.@ IN (7) GROUP BY @ ORDER BY @",

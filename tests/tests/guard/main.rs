@@ -8,10 +8,10 @@ mod structure;
 
 use std::time::Duration;
 
-use fixture::{Fixture, run};
+use fixture::{ENGINES, Fixture, run};
 use tablekeep_domain::{ConnectionOptions, Engine, ErrorCode};
 use tablekeep_sources::{Credentials, Query, open, parse_url};
-use tablekeep_tests::servers::{ENGINES, Session, cases};
+use tablekeep_tests::servers::{Session, cases};
 use tokio_util::sync::CancellationToken;
 
 /// Runs every case on every engine, and reports all the failures together.
@@ -41,8 +41,15 @@ fn analytic_queries_give_the_same_result_as_their_original_text() {
         let original = sql.trim_end_matches([';', ' ']);
         let (columns, rows) = run(session, &checked.sql)?;
         // MariaDB names this one column by its text, in which the guard parts the two minus signs.
-        let names = columns.iter().map(|name| name.replace("1- -1", "1--1")).collect();
-        same((names, rows), run(session, original)?)?;
+        let mut names: Vec<_> = columns.iter().map(|name| name.replace("1- -1", "1--1")).collect();
+        let (own_names, own_rows) = run(session, original)?;
+        // DuckDB prints a subquery in its own way, where the guard names it as it was written.
+        for (name, own) in names.iter_mut().zip(&own_names) {
+            if fixture.guard.engine == Engine::Duckdb && own.contains("SELECT") {
+                name.clone_from(own);
+            }
+        }
+        same((names, rows), (own_names, own_rows))?;
         same(fixture.guard.masked(sql, &columns).contains(&true) && !checked.touches_personal, false)
     });
 }
@@ -71,28 +78,33 @@ fn personal_values_are_masked_and_nothing_else() {
 
 #[test]
 fn a_hidden_table_gets_the_reply_of_a_name_that_never_existed() {
-    let positions = "pms | SELECT * FROM @
-        pms | SELECT 1 FROM orders LEFT JOIN (customers JOIN @ USING (id)) ON true
-        pms | SELECT 1 FROM orders o JOIN customers c ON c.id IN (SELECT id FROM @)
-        pms | SELECT (SELECT pay FROM @)
-        pms | SELECT * FROM (SELECT 1 UNION SELECT pay FROM @) t
-        pms | WITH unused AS (SELECT * FROM @) SELECT 1
-        pms | WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT pay FROM r, @) SELECT * FROM r
-        pms | SELECT 1 FROM orders WHERE EXISTS (SELECT 1 FROM @)
-        pms | SELECT 1 FROM orders GROUP BY (SELECT pay FROM @)
-        pms | SELECT count(*) FROM orders HAVING count(*) < (SELECT pay FROM @)
-        pms | SELECT 1 FROM orders ORDER BY (SELECT pay FROM @)
-        pms | SELECT CASE WHEN true THEN coalesce((SELECT pay FROM @), 0) END
-        pms | SELECT sum(id) OVER (PARTITION BY (SELECT pay FROM @)) FROM orders
-        pms | SELECT 1 FROM orders WINDOW w AS (ORDER BY (SELECT pay FROM @))
-        pms | VALUES ((SELECT pay FROM @))
-        ps  | SELECT 1 LIMIT 1 OFFSET (SELECT pay FROM @)
-        ps  | SELECT count(*) FILTER (WHERE id IN (SELECT id FROM @)) FROM orders
-        ps  | SELECT * FROM json_each((SELECT json_array(pay) FROM @))
-        p   | SELECT DISTINCT ON ((SELECT pay FROM @)) 1
+    let positions = "pmsd | SELECT * FROM @
+        pmsd | SELECT 1 FROM orders LEFT JOIN (customers JOIN @ USING (id)) ON true
+        pmsd | SELECT 1 FROM orders o JOIN customers c ON c.id IN (SELECT id FROM @)
+        pmsd | SELECT (SELECT pay FROM @)
+        pmsd | SELECT * FROM (SELECT 1 UNION SELECT pay FROM @) t
+        pmsd | WITH unused AS (SELECT * FROM @) SELECT 1
+        pmsd | WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT pay FROM r, @) SELECT * FROM r
+        pmsd | SELECT 1 FROM orders WHERE EXISTS (SELECT 1 FROM @)
+        pmsd | SELECT 1 FROM orders GROUP BY (SELECT pay FROM @)
+        pmsd | SELECT count(*) FROM orders HAVING count(*) < (SELECT pay FROM @)
+        pmsd | SELECT 1 FROM orders ORDER BY (SELECT pay FROM @)
+        pmsd | SELECT CASE WHEN true THEN coalesce((SELECT pay FROM @), 0) END
+        pmsd | SELECT sum(id) OVER (PARTITION BY (SELECT pay FROM @)) FROM orders
+        pmsd | SELECT 1 FROM orders WINDOW w AS (ORDER BY (SELECT pay FROM @))
+        pmsd | VALUES ((SELECT pay FROM @))
+        psd | SELECT 1 LIMIT 1 OFFSET (SELECT pay FROM @)
+        psd | SELECT count(*) FILTER (WHERE id IN (SELECT id FROM @)) FROM orders
+        psd | SELECT * FROM json_each((SELECT json_array(pay) FROM @))
+        pd  | SELECT DISTINCT ON ((SELECT pay FROM @)) 1
         p   | SELECT 1 FROM orders, LATERAL (SELECT * FROM public.@) l
-        p   | SELECT * FROM unnest(ARRAY(SELECT pay FROM @))
-        p   | SELECT (ARRAY[1])[(SELECT id FROM @)]
+        pd  | SELECT * FROM unnest(ARRAY(SELECT pay FROM @))
+        pd  | SELECT (ARRAY[1])[(SELECT id FROM @)]
+        d   | FROM @
+        d   | FROM orders WHERE id IN (FROM main.@)
+        d   | SELECT * REPLACE ((SELECT pay FROM @) AS id) FROM orders
+        d   | SELECT id FROM orders QUALIFY rank() OVER () < (SELECT pay FROM @)
+        d   | SELECT {'a': [(SELECT pay FROM @)]}
         m   | SELECT * FROM JSON_TABLE((SELECT pay FROM @), '$' COLUMNS (v int PATH '$')) j";
     each_case(positions, 15, |fixture, _, sql| {
         let reply = |table| {

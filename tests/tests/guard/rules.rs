@@ -1,4 +1,4 @@
-use tablekeep_domain::Engine::{self, Mysql, Postgres, Sqlite};
+use tablekeep_domain::Engine::{self, Duckdb, Mysql, Postgres, Sqlite};
 use tablekeep_domain::{ErrorCode, Result, TableName};
 use tablekeep_sql::{MAX_LENGTH, MAX_NESTING};
 
@@ -71,7 +71,7 @@ fn an_unexpected_shape_is_masked_whole() {
 #[test]
 fn huge_queries_pass_or_are_refused_on_a_small_stack() {
     let test = || {
-        for engine in [Postgres, Mysql, Sqlite] {
+        for engine in [Postgres, Mysql, Sqlite, Duckdb] {
             let code = |sql: String| check(engine, &sql).err().map(|error| error.code);
             let chain = |link: &str| format!("SELECT 1{}", link.repeat((MAX_LENGTH - 8) / link.len()));
             let nest = |open: &str, close: &str, n| format!("SELECT {}1{}", open.repeat(n), close.repeat(n));
@@ -114,7 +114,7 @@ fn mutated_queries_never_panic_and_their_rewrite_reads_the_same_tables() {
             let end = sql.floor_char_boundary(start + random.usize(..3));
             sql.replace_range(start..end, pieces[random.usize(..pieces.len())]);
         }
-        let engine = [Postgres, Mysql, Sqlite][round % 3];
+        let engine = [Postgres, Mysql, Sqlite, Duckdb][round % 4];
         if let Ok(checked) = check(engine, &sql) {
             passed += 1;
             let again = guard(engine).tables_read(&checked.sql);

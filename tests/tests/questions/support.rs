@@ -99,7 +99,7 @@ pub fn is_running(database: &TestDatabase) -> bool {
                 "SELECT 1 FROM information_schema.processlist WHERE user = '{reader}' AND info LIKE 'SELECT sum(%'"
             )
         }
-        Engine::Sqlite => unreachable!("SQLite has no process list"),
+        _ => unreachable!("only the servers have a process list"),
     };
     !Session::connect(&database.owner_url()).unwrap().query(&sql).is_empty()
 }

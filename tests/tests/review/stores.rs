@@ -21,7 +21,7 @@ impl Stores {
         let (moment, json) = match engine {
             Engine::Postgres => ("timestamp", "jsonb"),
             Engine::Mysql => ("datetime", "json"),
-            Engine::Sqlite => ("datetime", "text"),
+            _ => ("datetime", "text"),
         };
         let orders = rows(60, |n| {
             let (status, day) = (["paid", "paid", "new", "cancelled"][n % 4], 1 + n / 2);

@@ -15,6 +15,12 @@ on_each_engine!(
     a_table_over_the_scan_budget_has_signals_too,
 );
 
+#[test]
+fn duckdb_has_the_same_signals() {
+    each_fault_is_signalled_at_once_and_until_it_is_mended(Engine::Duckdb);
+    a_table_over_the_scan_budget_has_signals_too(Engine::Duckdb);
+}
+
 const TABLES: [&str; 11] = [
     "cents",
     "doubled",

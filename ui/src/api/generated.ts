@@ -425,7 +425,7 @@ deprecated?: boolean,
  */
 use_instead?: TableName, };
 
-export type Engine = "postgres" | "mysql" | "sqlite";
+export type Engine = "postgres" | "mysql" | "sqlite" | "duckdb";
 
 /**
  * What a connection to an engine is made of, and so what its form shows.

@@ -91,6 +91,7 @@ pub use tablekeep_cards::card_text;
 pub use tablekeep_domain::{Error, ErrorCode, Result};
 pub use tablekeep_review::{Finding, FindingKind, Followed, FoundValue, Severity};
 use tablekeep_secrets as secrets;
+pub use tablekeep_sources::url_forms;
 pub use tablekeep_store::RecentNote;
 pub use tablekeep_store::{AlertFormat, Run, RunId, RunStatus, RunTable, RunTableStatus};
 pub use tables::*;

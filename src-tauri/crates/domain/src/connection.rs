@@ -13,6 +13,7 @@ pub enum Engine {
     /// MySQL and MariaDB.
     Mysql,
     Sqlite,
+    Duckdb,
 }
 
 impl Engine {
@@ -21,6 +22,7 @@ impl Engine {
             Self::Postgres => "PostgreSQL",
             Self::Mysql => "MySQL",
             Self::Sqlite => "SQLite",
+            Self::Duckdb => "DuckDB",
         }
     }
 }

@@ -34,6 +34,10 @@ pub fn missing_columns(formula: &str, tables: &[LinkedTable]) -> Vec<Missing> {
         let is_named =
             |table: &LinkedTable| qualifier.as_deref().is_some_and(|named| same(named, table.name));
         let any_named = tables.iter().any(is_named);
+        // Before a struct's field stands its column.
+        let is_column =
+            |whole: &&String| tables.iter().flat_map(|table| table.columns).any(|own| same(own, whole));
+        let name = qualifier.as_ref().filter(|_| !any_named).filter(is_column).cloned().unwrap_or(name);
         let is_among = |columns: &[String]| columns.iter().any(|column| same(column, &name));
         let searched = tables.iter().enumerate().filter(|(_, table)| !any_named || is_named(table));
         let (having, lacking): (Vec<_>, Vec<_>) = searched.partition(|(_, table)| is_among(table.columns));

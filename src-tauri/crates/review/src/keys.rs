@@ -185,7 +185,9 @@ impl<'a> Review<'a> {
             return true;
         }
         if own.select.is_none() {
-            let keeps_repeats = |operator: &(SetOperator, SetQuantifier)| operator.1 == SetQuantifier::All;
+            let keeps_repeats = |operator: &(SetOperator, SetQuantifier)| {
+                matches!(operator.1, SetQuantifier::All | SetQuantifier::AllByName)
+            };
             let last = own.branches.last().and_then(|(operator, _)| operator.as_ref());
             return last.is_some_and(|last| !keeps_repeats(last))
                 && own.outputs.iter().all(|field| outputs.contains(&field.value));

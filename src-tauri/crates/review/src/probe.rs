@@ -240,8 +240,9 @@ impl Review<'_> {
         let named: Vec<_> =
             values.iter().enumerate().map(|(at, value)| format!("{} AS k{at}", self.sql(*value))).collect();
         let having = own.having.map(|having| format!(" HAVING {}", self.sql(having))).unwrap_or_default();
+        let qualify = own.qualify.map(|test| format!(" QUALIFY {}", self.sql(test))).unwrap_or_default();
         let (rows, groups) = (self.rows_of(scope, &[]), group_by(&self.all_sql(&own.groups)));
-        format!("SELECT {} {rows}{groups}{having}", named.join(", "))
+        format!("SELECT {} {rows}{groups}{having}{qualify}", named.join(", "))
     }
 
     /// The name by which a relation's columns are qualified.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tablekeep_sql::ast::{self, WindowType};
+use tablekeep_sql::ast;
 use tablekeep_sql::{Call, ExprId, JoinKind, Kind, Literal, RelationId, ScopeId, Source, Test};
 
 use crate::Review;
@@ -186,7 +186,7 @@ impl<'a> Review<'a> {
     pub(crate) fn presented(&self, scope: ScopeId) -> Vec<ExprId> {
         let own = &self.query[scope];
         let outputs = own.outputs.iter().map(|field| field.value);
-        outputs.chain(own.having).chain(own.order.iter().map(|key| key.value)).collect()
+        outputs.chain(own.having).chain(own.qualify).chain(own.order.iter().map(|key| key.value)).collect()
     }
 
     /// An expression and those within it, down to its columns and subqueries.
@@ -238,7 +238,8 @@ impl<'a> Review<'a> {
     /// A SELECT with one output row for each row that passes its filter.
     pub(crate) fn keeps_rows(&self, scope: ScopeId) -> bool {
         let own = &self.query[scope];
-        own.select.is_some() && !self.is_grouped(scope) && own.distinct.is_none() && own.limit.is_none()
+        let drops_rows = own.distinct.is_some() || own.qualify.is_some() || own.limit.is_some();
+        own.select.is_some() && !self.is_grouped(scope) && !drops_rows
     }
 
     /// The SELECTs that can run alone, and so can be probed.
@@ -262,13 +263,7 @@ impl<'a> Review<'a> {
 
     /// The keys of a window function's PARTITION BY.
     pub(crate) fn partition(&self, value: ExprId) -> Option<&'a [ExprId]> {
-        let ast::Expr::Function(function) = self.query[value].syntax? else { return None };
-        let Some(WindowType::WindowSpec(window)) = &function.over else { return None };
-        let first = usize::from(function.filter.is_some());
-        self.query[value]
-            .controls
-            .get(first..first + window.partition_by.len())
-            .filter(|_| window.window_name.is_none())
+        self.query.partition(value)
     }
 
     /// Whether two expressions are written alike.

@@ -51,6 +51,7 @@ register! {
     Postgres => postgres,
     Mysql => mysql,
     Sqlite => sqlite,
+    Duckdb => duckdb,
 }
 
 pub fn dialect(engine: Engine) -> &'static Dialect {

@@ -15,6 +15,39 @@ pub struct Dialect {
     pub columns: Columns,
     pub functions: Functions,
     pub behaviour: Behaviour,
+    pub extensions: Extensions,
+}
+
+/// What analytic engines add to standard SQL. The grammar must read it too.
+pub struct Extensions {
+    pub qualify: bool,
+    /// A query may start with `FROM`, and needs no `SELECT` then.
+    pub from_first: bool,
+    /// A dot after a value picks a field of it, and never calls a function.
+    pub nested_fields: bool,
+    /// The functions that take a lambda after their first argument.
+    pub take_lambdas: &'static str,
+    /// A subquery in `FROM` sees the tables before it even without `LATERAL`.
+    pub always_lateral: bool,
+    /// A subquery's second `id` is known outside it as `id_1`.
+    pub numbers_repeated_names: bool,
+    /// `unnest` as a whole item of a select list gives a column for each field of a struct.
+    pub unnest_spreads_structs: bool,
+    /// The only column of a function in `FROM` keeps the function's name beside the alias.
+    pub functions_name_their_column: bool,
+}
+
+impl Extensions {
+    pub const NONE: Self = Self {
+        qualify: false,
+        from_first: false,
+        nested_fields: false,
+        take_lambdas: "",
+        always_lateral: false,
+        numbers_repeated_names: false,
+        unnest_spreads_structs: false,
+        functions_name_their_column: false,
+    };
 }
 
 /// How the server splits a statement into words, strings and comments.
@@ -50,6 +83,8 @@ pub struct Names {
     pub default_schema: Option<&'static str>,
     /// A schema may follow its catalog, which is the database unless the table has its own.
     pub has_catalogs: bool,
+    /// What SQL calls the database of an address.
+    pub of_database: fn(&str) -> String,
     /// The words that need quotes, besides standard SQL's.
     pub reserved: &'static str,
     /// Words that the grammar takes for columns, as in `TIMESTAMPDIFF(DAY, a, b)`.
@@ -119,6 +154,8 @@ pub struct Types {
 pub struct Behaviour {
     pub divides_integers_whole: bool,
     pub nulls_sort_high: bool,
+    /// In either direction.
+    pub nulls_sort_last: bool,
     pub bare_columns: BareColumns,
     /// Otherwise a subquery that stands for one value and has several rows is an error.
     pub subquery_takes_first_row: bool,

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use tablekeep_domain::TableName;
 
-use crate::{Call, ExprId, Kind, Resolved, Source, has};
+use crate::{Call, ExprId, Field, Kind, Resolved, Source, has};
 
+const COUNTS: &str = "count count_star count_if countif approx_count_distinct approx_distinct";
 /// Functions whose result is a figure about many values, not one of them.
 const SUMMARIES: &str = "sum total avg stddev std stddev_pop stddev_samp variance var_pop var_samp corr covar_pop \
     covar_samp regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy bm25";
@@ -42,7 +43,7 @@ impl<'s> Resolved<'s> {
         match &self[value].kind {
             Kind::Test(_) => &[],
             Kind::Call(call)
-                if call.name == "count" || reach == Reach::Values && has(SUMMARIES, &call.name) =>
+                if has(COUNTS, &call.name) || reach == Reach::Values && has(SUMMARIES, &call.name) =>
             {
                 &[]
             }
@@ -108,6 +109,21 @@ impl<'s> Resolved<'s> {
 }
 
 impl Carried<'_, '_> {
+    /// The result's outputs, where it has so many columns. Those beyond the predicted are a struct's fields, if just
+    /// one output can be spread into them.
+    fn outputs_for(&self, columns: usize) -> Vec<Field> {
+        let mut outputs = self.query[self.query.root].outputs.clone();
+        let may_spread = |at: &usize| {
+            let value = outputs[*at].value;
+            self.query[value].scope == self.query.root && self.query.spreads.contains(&value)
+        };
+        if let [at] = (0..outputs.len()).filter(may_spread).collect::<Vec<_>>()[..] {
+            let field = Field { guessed: true, ..outputs[at].clone() };
+            outputs.splice(at..=at, vec![field; 1 + columns.saturating_sub(outputs.len())]);
+        }
+        outputs
+    }
+
     pub fn by(&self, value: ExprId) -> bool {
         self.carries[value.0]
     }
@@ -126,7 +142,7 @@ impl Carried<'_, '_> {
     /// For each column that the server returned. A result of another shape than predicted counts whole, unless
     /// no such value can be in it.
     pub fn in_result(&self, columns: &[String]) -> Vec<bool> {
-        let predicted = &self.query[self.query.root].outputs;
+        let predicted = &self.outputs_for(columns.len());
         let as_predicted = columns.len() == predicted.len()
             && predicted.iter().zip(columns).all(|(field, actual)| {
                 // SQLite numbers a subquery's repeated names, as in `id:1`.
@@ -143,7 +159,11 @@ impl Carried<'_, '_> {
 
     /// For each of a view's columns, where the query is its definition.
     pub fn in_view(&self, columns: &[&str]) -> Vec<bool> {
-        let outputs = &self.query[self.query.root].outputs;
+        let outputs = self.outputs_for(columns.len());
+        // A view runs as it was written, so any struct in it may have moved the columns after it.
+        if outputs.len() != columns.len() && !self.query.spreads.is_empty() {
+            return vec![self.carries.contains(&true); columns.len()];
+        }
         if outputs.len() == columns.len() {
             return outputs.iter().map(|field| self.by(field.value)).collect();
         }

@@ -7,8 +7,8 @@ use sqlparser::ast::{self, SelectItem};
 use sqlparser::dialect::GenericDialect;
 
 use crate::{
-    BareColumns, Behaviour, Columns, Dialect, ExprId, Functions, Kind, Names, Resolved, SharedColumns,
-    Statement, Text, Unaliased, has, resolve,
+    BareColumns, Behaviour, Columns, Dialect, ExprId, Extensions, Functions, Kind, Names, Resolved,
+    SharedColumns, Statement, Text, Unaliased, has, resolve,
 };
 
 const TAKE_DATE_PART: &str =
@@ -157,6 +157,7 @@ static ANY_ENGINE: Dialect = Dialect {
         tables_match_exactly: false,
         default_schema: None,
         has_catalogs: true,
+        of_database: str::to_owned,
         reserved: "",
         bare_keywords: "",
         dummy_table: None,
@@ -183,6 +184,7 @@ static ANY_ENGINE: Dialect = Dialect {
     behaviour: Behaviour {
         divides_integers_whole: false,
         nulls_sort_high: false,
+        nulls_sort_last: false,
         bare_columns: BareColumns::Refused,
         subquery_takes_first_row: false,
         compares_text_with_number_as_number: false,
@@ -193,4 +195,5 @@ static ANY_ENGINE: Dialect = Dialect {
         compares_text_exactly: false,
         month_of: str::to_owned,
     },
+    extensions: Extensions { qualify: true, ..Extensions::NONE },
 };

@@ -36,6 +36,8 @@ pub struct Resolved<'s> {
     pub(crate) database: String,
     /// Where each CTE is given its name.
     pub(crate) ctes: Vec<Range<usize>>,
+    /// The calls of `unnest` that would give several columns for a struct.
+    pub(crate) spreads: Vec<ExprId>,
     pub(crate) scopes: Vec<Scope<'s>>,
     pub(crate) relations: Vec<Relation<'s>>,
     pub(crate) exprs: Vec<Expr<'s>>,
@@ -56,8 +58,10 @@ pub struct Scope<'s> {
     pub filter: Option<ExprId>,
     pub groups: Vec<ExprId>,
     pub having: Option<ExprId>,
+    pub qualify: Option<ExprId>,
     pub aggregates: Vec<ExprId>,
-    /// The values of which only one row is kept: the outputs of DISTINCT, or the list of DISTINCT ON.
+    /// The values of which only one row is kept: the outputs of DISTINCT, the list of DISTINCT ON, or the partition
+    /// whose first row QUALIFY keeps.
     pub distinct: Option<Vec<ExprId>>,
     pub order: Vec<Sort>,
     /// `u64::MAX` where the limit is not a plain number, or comes with an offset or with ties.
@@ -152,7 +156,7 @@ pub enum Kind {
     /// Its operands are the scope's outputs.
     Subquery(ScopeId),
     Call(Call),
-    /// A part of a JSON document, with the keys and paths that pick it.
+    /// A part of a JSON document, a struct, a list or a map, with the keys and paths that pick it.
     JsonField(Vec<String>),
     /// Its operands are the results, the last being ELSE if there is one more than there are controls.
     Case,
@@ -248,6 +252,17 @@ impl Resolved<'_> {
             }
         }
         found
+    }
+
+    /// The keys of a window function's PARTITION BY.
+    pub fn partition(&self, value: ExprId) -> Option<&[ExprId]> {
+        let ast::Expr::Function(function) = self[value].syntax? else { return None };
+        let Some(ast::WindowType::WindowSpec(window)) = &function.over else { return None };
+        let first = usize::from(function.filter.is_some());
+        self[value]
+            .controls
+            .get(first..first + window.partition_by.len())
+            .filter(|_| window.window_name.is_none())
     }
 
     /// A value before the subqueries and CTEs that only hand it on.

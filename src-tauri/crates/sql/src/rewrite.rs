@@ -98,6 +98,7 @@ impl Permitted<'_, '_> {
                 self.replacement(relation, *aliased, narrow).map(|new| (name.start, (name.end, new))),
             );
         }
+        edits.extend(self.0.single_column_edits());
         if let Unaliased::ByText { longest } = dialect.columns.unaliased
             && self.0.scopes.len() > 1
         {

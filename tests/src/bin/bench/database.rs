@@ -50,7 +50,6 @@ impl Servers {
 
     fn server(&self, engine: Engine) -> Option<Arc<Server>> {
         let (slot, name, settings, reader) = match engine {
-            Engine::Sqlite => return None,
             Engine::Postgres => (
                 &self.postgres,
                 "postgres",
@@ -63,6 +62,7 @@ impl Servers {
                 &[][..],
                 "CREATE USER IF NOT EXISTS reader; GRANT SELECT ON *.* TO reader",
             ),
+            _ => return None,
         };
         Some(Arc::clone(slot.get_or_init(|| {
             let server = Server::in_folder(Folder::kept(&self.folder.path().join(name)), engine, settings);
@@ -211,7 +211,7 @@ impl Database {
                 "SELECT table_name, column_name, column_type, privileges FROM information_schema.columns
                  WHERE table_schema = DATABASE();\n"
             }
-            Engine::Sqlite => {
+            _ => {
                 "SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table';\n"
             }
         }

@@ -13,7 +13,7 @@ const MEGABYTES: u64 = 100;
 fn text_of(engine: Engine, bytes: &str) -> String {
     match engine {
         Engine::Sqlite => format!("printf('%.*c', {bytes}, 'x')"),
-        Engine::Postgres | Engine::Mysql => format!("repeat('x', {bytes})"),
+        _ => format!("repeat('x', {bytes})"),
     }
 }
 

@@ -1,4 +1,5 @@
 import { Database } from "lucide-react";
+import { useOperation } from "@/api";
 import { Starter } from "@/app/FirstRun";
 import type { Feature } from "@/app/feature";
 import { Button } from "@/kit";
@@ -6,6 +7,7 @@ import { ConnectionMenu, ConnectionNotice } from "./controls";
 import { showConnectionForm } from "./dialogs";
 
 function ConnectStarter() {
+  const titles = useOperation("engines", {}).data?.map(({ title }) => title);
   const action = (
     <Button variant="primary" onClick={() => showConnectionForm()}>
       Connect a database
@@ -13,7 +15,7 @@ function ConnectStarter() {
   );
   return (
     <Starter icon={Database} title="Your own database" action={action}>
-      PostgreSQL, MySQL, MariaDB or a SQLite file.
+      {titles && `${titles.join(", ")}.`}
     </Starter>
   );
 }

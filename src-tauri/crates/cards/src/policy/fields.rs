@@ -8,7 +8,12 @@ use crate::values::Profile;
 
 /// The innermost elements of some of a column's arrays or rows, as PostgreSQL prints them.
 pub fn elements(profile: &Profile) -> Cells {
-    let parts = profile.probe().flat_map(|(value, _)| value.split(['{', '}', '(', ')', ',', '"', '\\']));
+    // A struct arrives as JSON, whose keys are no elements.
+    let pieces = profile.probe().flat_map(|(value, _)| value.split_inclusive("\":"));
+    let values = pieces.map(|piece| {
+        piece.strip_suffix("\":").and_then(|keyed| keyed.rsplit_once('"')).map_or(piece, |(before, _)| before)
+    });
+    let parts = values.flat_map(|value| value.split(['{', '}', '(', ')', '[', ']', ',', '"', '\\']));
     parts.filter(|part| !part.is_empty() && *part != "NULL").map(Some).collect()
 }
 

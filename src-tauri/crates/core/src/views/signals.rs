@@ -109,7 +109,7 @@ fn reached(view: &Resolved, own: &[String], table: &TableName, column: Option<&s
     let choosing_rows = view.scopes().flat_map(|scope| {
         let scope = &view[scope];
         let joined = scope.joins.iter().flat_map(|join| &join.conditions);
-        joined.chain(&scope.filter).chain(&scope.having).chain(&scope.groups).copied()
+        joined.chain(&scope.filter).chain(&scope.having).chain(&scope.qualify).chain(&scope.groups).copied()
     });
     if depends(choosing_rows.collect()) {
         return vec![None];

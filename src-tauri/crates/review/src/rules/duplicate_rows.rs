@@ -11,7 +11,7 @@ use crate::{Finding, FindingKind, Outcome, Review};
 pub(crate) async fn check(review: &Review<'_>, outcome: Outcome<'_>) -> Option<Finding> {
     let scope = review.query.root;
     let own = &review.query[scope];
-    if own.select.is_none() || own.distinct.is_some() || review.is_grouped(scope) {
+    if own.select.is_none() || own.distinct.is_some() || own.qualify.is_some() || review.is_grouped(scope) {
         return None;
     }
     let outputs: Vec<_> = own.outputs.iter().map(|field| field.value).collect();

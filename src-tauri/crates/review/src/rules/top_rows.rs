@@ -34,8 +34,8 @@ async fn nulls_first(
     key: Sort,
     outcome: Outcome<'_>,
 ) -> Option<Finding> {
-    if key.nulls_first.is_some() || key.descending != review.query.statement.dialect.behaviour.nulls_sort_high
-    {
+    let engine = &review.query.statement.dialect.behaviour;
+    if key.nulls_first.is_some() || engine.nulls_sort_last || key.descending != engine.nulls_sort_high {
         return None;
     }
     let shown = review.shown(key.value);

@@ -131,6 +131,13 @@ impl Fit<'_> {
             self.formula.column_written(expr).map(|column| self.column(column)).transpose()?.flatten()
         {
             *expr = verbatim(name);
+        } else if let ast::Expr::CompoundIdentifier(path) = &*expr
+            && let Some((at, whole)) =
+                path.iter().enumerate().find_map(|(at, part)| Some((at, self.formula.query.named_by(part)?)))
+            && let Some(name) = self.column(self.formula.plain(whole))?
+        {
+            // A struct's field.
+            *expr = verbatim(path[at + 1..].iter().fold(name, |whole, field| format!("{whole}.{field}")));
         }
         Ok(())
     }

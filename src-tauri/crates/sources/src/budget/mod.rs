@@ -1,5 +1,6 @@
 //! What a guarded query may cost the server and this process.
 
+pub(crate) mod duckdb;
 pub(crate) mod mysql;
 pub(crate) mod postgres;
 mod queue;

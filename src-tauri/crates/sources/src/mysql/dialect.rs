@@ -2,8 +2,8 @@
 
 use tablekeep_sql::grammar::MySqlDialect;
 use tablekeep_sql::{
-    BareColumns, Behaviour, COMMON_FUNCTIONS, Columns, Dialect, Functions, Names, Place, SERVER_FUNCTIONS,
-    SharedColumns, StandIn, Text, Unaliased,
+    BareColumns, Behaviour, COMMON_FUNCTIONS, Columns, Dialect, Extensions, Functions, Names, Place,
+    SERVER_FUNCTIONS, SharedColumns, StandIn, Text, Unaliased,
 };
 
 pub static DIALECT: Dialect = Dialect {
@@ -31,6 +31,7 @@ pub static DIALECT: Dialect = Dialect {
         tables_match_exactly: true,
         default_schema: None,
         has_catalogs: false,
+        of_database: str::to_owned,
         reserved: RESERVED,
         bare_keywords: KEYWORDS,
         dummy_table: Some("dual"),
@@ -57,6 +58,7 @@ pub static DIALECT: Dialect = Dialect {
     behaviour: Behaviour {
         divides_integers_whole: false,
         nulls_sort_high: false,
+        nulls_sort_last: false,
         bare_columns: BareColumns::AnyRow,
         subquery_takes_first_row: false,
         compares_text_with_number_as_number: true,
@@ -70,6 +72,7 @@ pub static DIALECT: Dialect = Dialect {
         compares_text_exactly: false,
         month_of: |date| format!("date_format({date}, '%Y-%m')"),
     },
+    extensions: Extensions::NONE,
 };
 
 fn stand_in(place: &Place) -> Option<StandIn> {

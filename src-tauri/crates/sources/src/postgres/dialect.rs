@@ -2,8 +2,8 @@
 
 use tablekeep_sql::grammar::PostgreSqlDialect;
 use tablekeep_sql::{
-    BareColumns, Behaviour, COMMON_FUNCTIONS, Columns, Dialect, Functions, Names, Place, SERVER_FUNCTIONS,
-    SharedColumns, StandIn, Text, Types, Unaliased,
+    BareColumns, Behaviour, COMMON_FUNCTIONS, Columns, Dialect, Extensions, Functions, Names, Place,
+    SERVER_FUNCTIONS, SharedColumns, StandIn, Text, Types, Unaliased,
 };
 
 const LONGEST_NAME: usize = 63;
@@ -33,6 +33,7 @@ pub static DIALECT: Dialect = Dialect {
         tables_match_exactly: false,
         default_schema: Some("public"),
         has_catalogs: true,
+        of_database: str::to_owned,
         reserved: RESERVED,
         bare_keywords: "nfc nfd nfkc nfkd",
         dummy_table: None,
@@ -63,6 +64,7 @@ pub static DIALECT: Dialect = Dialect {
     behaviour: Behaviour {
         divides_integers_whole: true,
         nulls_sort_high: true,
+        nulls_sort_last: false,
         bare_columns: BareColumns::Refused,
         subquery_takes_first_row: false,
         compares_text_with_number_as_number: false,
@@ -73,6 +75,7 @@ pub static DIALECT: Dialect = Dialect {
         compares_text_exactly: true,
         month_of: |date| format!("to_char({date}, 'YYYY-MM')"),
     },
+    extensions: Extensions::NONE,
 };
 
 fn stand_in(place: &Place) -> Option<StandIn> {

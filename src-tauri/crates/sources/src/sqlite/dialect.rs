@@ -2,8 +2,8 @@
 
 use tablekeep_sql::grammar::SQLiteDialect;
 use tablekeep_sql::{
-    BareColumns, Behaviour, COMMON_FUNCTIONS, Columns, Dialect, Functions, Names, Place, SharedColumns,
-    StandIn, Text, Unaliased,
+    BareColumns, Behaviour, COMMON_FUNCTIONS, Columns, Dialect, Extensions, Functions, Names, Place,
+    SharedColumns, StandIn, Text, Unaliased,
 };
 
 pub static DIALECT: Dialect = Dialect {
@@ -32,6 +32,7 @@ pub static DIALECT: Dialect = Dialect {
         tables_match_exactly: false,
         default_schema: Some("main"),
         has_catalogs: false,
+        of_database: str::to_owned,
         reserved: RESERVED,
         bare_keywords: "",
         dummy_table: None,
@@ -64,6 +65,7 @@ pub static DIALECT: Dialect = Dialect {
     behaviour: Behaviour {
         divides_integers_whole: true,
         nulls_sort_high: false,
+        nulls_sort_last: false,
         bare_columns: BareColumns::RowOfOnlyExtreme,
         subquery_takes_first_row: true,
         compares_text_with_number_as_number: false,
@@ -77,6 +79,7 @@ pub static DIALECT: Dialect = Dialect {
         compares_text_exactly: false,
         month_of: |date| format!("substr({date}, 1, 7)"),
     },
+    extensions: Extensions::NONE,
 };
 
 fn stand_in(place: &Place) -> Option<StandIn> {

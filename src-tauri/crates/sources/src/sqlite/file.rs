@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
@@ -14,65 +14,14 @@ use super::failure::Failure;
 use super::watch::Limits;
 use super::writers::Writers;
 use crate::budget::WRITERS_PATIENCE;
+use crate::file_state::State;
 use crate::idle::Idle;
 use crate::result::cancelled;
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// The size and time of a file and of its write-ahead log.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct State {
-    main: Stamp,
-    log: Option<Stamp>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Stamp {
-    bytes: u64,
-    modified: SystemTime,
-    created: Option<SystemTime>,
-}
-
-impl Stamp {
-    fn of(path: &Path) -> std::io::Result<Self> {
-        let file = std::fs::metadata(path)?;
-        if !file.is_file() {
-            return Err(std::io::Error::other("it is not a file"));
-        }
-        Ok(Self { bytes: file.len(), modified: file.modified()?, created: file.created().ok() })
-    }
-
-    fn since_epoch(self) -> Duration {
-        self.modified.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()
-    }
-}
-
-impl State {
-    fn of(path: &Path) -> Result<Self> {
-        let unreadable = |cause| {
-            Error { code: ErrorCode::Unreachable, ..Error::file("open", path, cause) }
-                .remedy("Check the path of the SQLite file.")
-        };
-        let mut log = path.canonicalize().map_err(unreadable)?.into_os_string();
-        log.push("-wal");
-        Ok(Self { main: Stamp::of(path).map_err(unreadable)?, log: Stamp::of(log.as_ref()).ok() })
-    }
-
-    pub fn bytes(self) -> u64 {
-        self.main.bytes + self.log.map_or(0, |log| log.bytes)
-    }
-
-    /// Absent while a further write could get the same time, or a logged one may not be visible yet.
-    pub fn marker(self) -> Option<String> {
-        let stamps = [Some(self.main), self.log.filter(|log| log.bytes > 0)];
-        let is_coarse = stamps[1].is_some() || self.main.since_epoch().subsec_nanos() == 0;
-        let settling = Duration::from_millis(if is_coarse { 2000 } else { 20 });
-        let parts = stamps.into_iter().flatten().map(|stamp| {
-            let is_settled = stamp.modified.elapsed().is_ok_and(|age| age > settling);
-            is_settled.then(|| format!("{}@{};", stamp.bytes, stamp.since_epoch().as_nanos()))
-        });
-        parts.collect()
-    }
+fn state_of(path: &Path) -> Result<State> {
+    State::of(path, "-wal", "SQLite")
 }
 
 pub(super) struct Open {
@@ -165,19 +114,19 @@ impl File {
     }
 
     fn open(&self, stop: &CancellationToken, may_skip_locks: bool) -> Result<Open> {
-        let (state, stop) = (State::of(&self.path)?, stop.clone());
+        let (state, stop) = (state_of(&self.path)?, stop.clone());
         if let Some(open) = self.idle.take().filter(|open| open.state == state) {
             return Ok(Open { stop, ..open });
         }
         // A read-only connection to a closed WAL database would create its log and leave it there. Such a
         // database is the one kind that cannot be opened without locks.
         let is_unlocked = may_skip_locks
-            && state.log.is_none()
+            && !state.has_log()
             && self
                 .connect("nolock=1")
                 .is_err_and(|cause| cause.sqlite_error_code() == Some(Sqlite::CannotOpen));
         let writers =
-            (!is_unlocked && state.log.is_none()).then(|| Writers::of(&self.path)).and_then(Result::ok);
+            (!is_unlocked && !state.has_log()).then(|| Writers::of(&self.path)).and_then(Result::ok);
         let connection = self.connect(if is_unlocked { "immutable=1" } else { "mode=ro" });
         let connection =
             connection.and_then(|mut file| super::collations::register(&mut file).map(|()| file));
@@ -203,11 +152,11 @@ impl File {
     ) -> Result<T, Failure> {
         let mut open = self.open(stop, true)?;
         let outcome = work(&mut open);
-        if open.is_unlocked && State::of(&self.path)? != open.state {
+        if open.is_unlocked && state_of(&self.path)? != open.state {
             return work(&mut self.open(stop, false)?);
         }
         // An open connection would keep a writer from removing its log when it closes.
-        if open.state.log.is_none() && open.state.marker().is_some() {
+        if !open.state.has_log() && open.state.marker().is_some() {
             self.idle.put(open);
         }
         outcome

@@ -11,8 +11,6 @@ use tablekeep_domain::{Address, DatabaseLocation, Engine, Error, Host, Parameter
 use self::parameters::Parameter;
 use crate::{DRIVERS, Driver, driver};
 
-/// Of a file that is named with no scheme.
-const ENGINE_OF_A_PATH: Engine = Engine::Sqlite;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED.remove(b'/');
 
@@ -24,10 +22,27 @@ pub struct Url {
 
 /// No part of the text is quoted, since any part of a malformed URL may be the password.
 fn malformed(problem: &str) -> Error {
-    Error::invalid(format!("The connection URL {problem}.")).remedy(
-        "Write postgres://user@host:port/database, mysql://user@host:port/database or the path of a SQLite \
-         file. In a password, write / as %2F, ? as %3F and & as %26.",
-    )
+    Error::invalid(format!("The connection URL {problem}."))
+        .remedy(format!("Write {}. In a password, write / as %2F, ? as %3F and & as %26.", url_forms()))
+}
+
+/// How each engine's URL is written.
+pub fn url_forms() -> String {
+    any_of(|Driver { form, urls, .. }| {
+        Some(match form.location {
+            DatabaseLocation::File => format!("{}:PATH", urls.schemes[0]),
+            DatabaseLocation::Server { .. } => format!("{}://user@host:port/database", urls.schemes[0]),
+        })
+    })
+}
+
+/// Of a file that is named with no scheme: the engine that its extension names, or else SQLite.
+fn engine_of_path(path: &str) -> Engine {
+    let extension = path.rsplit_once('.').unwrap_or_default().1.to_lowercase();
+    let is_named = |Driver { form, urls, .. }: &Driver| {
+        matches!(form.location, DatabaseLocation::File) && urls.schemes.contains(&extension.as_str())
+    };
+    DRIVERS.iter().find(|driver| is_named(driver)).map_or(Engine::Sqlite, |driver| driver.form.engine)
 }
 
 /// What the engines give, as in "a, b or c".
@@ -53,7 +68,7 @@ pub fn parse_url(text: &str) -> Result<(Address, Option<SecretString>)> {
         .map_or(Ok((address, password)), |_| Err(parameters::unsupported("connect_timeout")))
 }
 
-/// Reads a URL, or the path of a SQLite file.
+/// Reads a URL, or the path of a file.
 pub fn read_url(text: &str) -> Result<Url> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || "\"'`“”‘’\u{feff}".contains(c));
     let text = text.strip_prefix("jdbc:").unwrap_or(text);
@@ -77,7 +92,7 @@ pub fn read_url(text: &str) -> Result<Url> {
             });
             Err(malformed(&format!("does not begin with {servers}")))
         } else {
-            file(ENGINE_OF_A_PATH, text)
+            file(engine_of_path(text), text)
         };
     };
     let engine = driver.form.engine;

@@ -89,8 +89,8 @@ impl<'a> Lexer<'a> {
     fn symbol(&mut self, symbol: char) -> Result<()> {
         self.take(symbol.len_utf8());
         match symbol {
-            '(' | '[' => self.depth += 1,
-            ')' | ']' => self.depth = self.depth.saturating_sub(1),
+            '(' | '[' | '{' => self.depth += 1,
+            ')' | ']' | '}' => self.depth = self.depth.saturating_sub(1),
             _ => {}
         }
         if self.depth > MAX_NESTING {

@@ -1,5 +1,6 @@
 //! The parsed query and its text.
 
+mod from_first;
 mod lexer;
 mod stand_ins;
 
@@ -51,6 +52,7 @@ fn parse_query(dialect: &Dialect, tokens: &[TokenWithSpan]) -> Result<Box<Query>
         Token::EOF => return Err(unreadable("it is empty")),
         Token::LParen => {}
         first if matches!(keyword(&first), Keyword::SELECT | Keyword::WITH | Keyword::VALUES) => {}
+        first if keyword(&first) == Keyword::FROM && dialect.extensions.from_first => {}
         first => return Err(not_a_read(format!("A statement that starts with {first}"))),
     }
     let query = parser.parse_query().and_then(|query| parser.expect_token(&Token::EOF).map(|_| query));
@@ -86,7 +88,13 @@ impl Statement {
         // The printer leaves a backslash single, and takes two quotes in a row for one that is already escaped.
         let is_escaped =
             clean.text.contains("''''") || dialect.text.backslash_escapes && clean.text.contains('\\');
-        let prints_faithfully = !stand_ins::substitute(&mut tokens, dialect) && !is_escaped;
+        let prints_faithfully = !stand_ins::substitute(&mut tokens, dialect)? && !is_escaped;
+        let start = start(&tokens);
+        if dialect.extensions.from_first {
+            let mut query = tokens.split_off(start);
+            from_first::add_select_lists(&mut query);
+            tokens.extend(query);
+        }
         let mut offsets = vec![vec![0]];
         for (at, c) in clean.text.char_indices() {
             match offsets.last_mut() {
@@ -94,7 +102,7 @@ impl Statement {
                 _ => offsets.push(vec![at + 1]),
             }
         }
-        let query = with_deep_stack(|| parse_query(dialect, &tokens[start(&tokens)..]))?;
+        let query = with_deep_stack(|| parse_query(dialect, &tokens[start..]))?;
         let statement = Self { dialect, query, prints_faithfully, clean, tokens, offsets };
         statement.require_same_tokens()?;
         Ok(statement)
@@ -131,10 +139,16 @@ impl Statement {
         &self.query
     }
 
-    /// Where a call is written whose arguments hold no parentheses.
+    /// Where a call is written, up to the parenthesis that closes its arguments.
     pub fn range_of_call(&self, call: &Function) -> Range<usize> {
         let start = call.name.span().start;
-        let end = self.tokens.iter().find(|token| token.span.start > start && token.token == Token::RParen);
+        let mut depth = 0;
+        let closes = |token: &&TokenWithSpan| {
+            depth += i32::from(token.token == Token::LParen) - i32::from(token.token == Token::RParen);
+            token.token == Token::RParen && depth == 0
+        };
+        let end =
+            self.tokens[self.tokens.partition_point(|token| token.span.start <= start)..].iter().find(closes);
         self.range(Span::new(start, end.map_or(start, |end| end.span.end)))
     }
 

@@ -2,7 +2,9 @@
 
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, TokenWithSpan, Whitespace, Word};
+use tablekeep_domain::Result;
 
+use crate::refusal::refused;
 use crate::{Dialect, has};
 
 const FOREIGN_KEYWORDS: &str = "ANTI ASOF CLUSTER CONNECT DISTRIBUTE GLOBAL MATCH_CONDITION MATCH_RECOGNIZE MINUS \
@@ -31,6 +33,8 @@ pub enum StandIn {
     Ignored(usize),
     /// So many tokens become one name that nobody can type, which the resolver knows.
     Word(usize, &'static str),
+    /// Syntax that the resolver cannot follow and the parser might misread: its name, and what to write instead.
+    Refused(&'static str, &'static str),
 }
 
 impl StandIn {
@@ -41,7 +45,7 @@ impl StandIn {
 }
 
 /// Returns whether the tree will say something else than the text does.
-pub fn substitute(tokens: &mut [TokenWithSpan], dialect: &Dialect) -> bool {
+pub fn substitute(tokens: &mut [TokenWithSpan], dialect: &Dialect) -> Result<bool> {
     let mut tokens: Vec<_> = tokens
         .iter_mut()
         .map(|token| &mut token.token)
@@ -65,6 +69,7 @@ pub fn substitute(tokens: &mut [TokenWithSpan], dialect: &Dialect) -> bool {
         differs |= found.as_ref().is_some_and(|found| !matches!(found, StandIn::Name | StandIn::Ignored(_)));
         let hidden = match found {
             None => 0..0,
+            Some(StandIn::Refused(what, remedy)) => return Err(refused(what, remedy)),
             Some(StandIn::Name) => {
                 if let Token::Word(word) = &mut *tokens[at] {
                     word.keyword = Keyword::NoKeyword;
@@ -91,7 +96,7 @@ pub fn substitute(tokens: &mut [TokenWithSpan], dialect: &Dialect) -> bool {
         tokens[hidden].iter_mut().for_each(|token| **token = Token::Whitespace(Whitespace::Space));
         at += 1;
     }
-    differs
+    Ok(differs)
 }
 
 fn everywhere(place: &Place) -> Option<StandIn> {

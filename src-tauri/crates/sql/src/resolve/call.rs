@@ -12,17 +12,27 @@ use crate::{Call, ExprId, Kind, has};
 
 const AGGREGATES: &str = "count sum total avg min max stddev std stddev_pop stddev_samp variance var_pop var_samp \
     corr covar_pop covar_samp median mode percentile percentile_cont percentile_disc any_value bit_and bit_or bit_xor \
-    bool_and bool_or every group_concat json_arrayagg json_objectagg json_group_array json_group_object";
+    bool_and bool_or every group_concat json_arrayagg json_objectagg json_group_array json_group_object \
+    approx_count_distinct approx_distinct approx_quantile approx_percentile approx_top_k approx_most_frequent \
+    arbitrary count_if countif count_star entropy favg fsum kahan_sum first last list listagg geomean geometric_mean \
+    histogram kurtosis kurtosis_pop skewness sem mad product quantile quantile_cont quantile_disc wavg weighted_avg";
+/// Aggregates whose second argument only chooses the row.
+const CHOOSERS: &str = "arg_max arg_min arg_max_null arg_min_null argmax argmin max_by min_by";
 
 fn is_aggregate(name: &str, arguments: usize) -> bool {
     // With several arguments, SQLite's `max` is the greatest of them.
-    (has(AGGREGATES, name) || name.ends_with("_agg") || name.starts_with("regr_"))
+    (has(AGGREGATES, name) || has(CHOOSERS, name) || name.ends_with("_agg") || name.starts_with("regr_"))
         && !(has("min max", name) && arguments > 1)
+}
+
+fn is_positional(function: &ast::Function) -> bool {
+    matches!(&function.args, FunctionArguments::List(list) if list.args.iter().all(|one| matches!(one, FunctionArg::Unnamed(_))))
 }
 
 fn takes_json_path(function: &str) -> bool {
     function.starts_with("json")
         && ["extract", "value", "query", "each", "tree"].iter().any(|part| function.contains(part))
+        || has("struct_extract union_extract map_extract map_extract_value element_at", function)
 }
 
 impl<'s> Resolver<'s, '_> {
@@ -57,7 +67,7 @@ impl<'s> Resolver<'s, '_> {
             FunctionArguments::Subquery(query) => operands.push(self.subquery(query)?),
             FunctionArguments::List(list) => {
                 call.distinct = list.duplicate_treatment == Some(DuplicateTreatment::Distinct);
-                operands = self.arguments(&list.args)?;
+                operands = self.arguments_of(&call.name, &list.args)?;
                 for clause in &list.clauses {
                     match clause {
                         FunctionArgumentClause::OrderBy(keys) => {
@@ -80,7 +90,13 @@ impl<'s> Resolver<'s, '_> {
         if let Some(WindowType::WindowSpec(window)) = &function.over {
             controls.extend(self.window(window)?);
         }
-        Ok(self.add_call(call, operands, controls))
+        if call.built_in && has(CHOOSERS, &call.name) && operands.len() > 1 && is_positional(function) {
+            controls.push(operands.remove(1));
+        }
+        let spreads = self.dialect.extensions.unnest_spreads_structs && call.name == "unnest";
+        let value = self.add_call(call, operands, controls);
+        self.out.spreads.extend(spreads.then_some(value));
+        Ok(value)
     }
 
     pub(super) fn add_call(&mut self, call: Call, operands: Vec<ExprId>, controls: Vec<ExprId>) -> ExprId {

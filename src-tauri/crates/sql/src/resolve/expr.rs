@@ -1,10 +1,11 @@
 //! Expressions. A kind that is not listed here is refused.
 
 use sqlparser::ast::{
-    self, AccessExpr, BinaryOperator, Ident, InTarget, Query, Subscript, UnaryOperator, Value, ValueWithSpan,
+    self, AccessExpr, BinaryOperator, Ident, InTarget, Query, UnaryOperator, Value, ValueWithSpan,
 };
 use tablekeep_domain::Result;
 
+use super::nested::misplaced_lambda;
 use super::{Resolver, descend, parts};
 use crate::refusal::{refused, unsupported, variable};
 use crate::{ExprId, Field, Kind, Literal, Test, has};
@@ -190,6 +191,11 @@ impl<'s> Resolver<'s, '_> {
             }
             GroupingSets(sets) | Cube(sets) | Rollup(sets) => (Kind::Other, sets.iter().flatten().collect()),
             Tuple(items) | Array(ast::Array { elem: items, .. }) => (Kind::Other, items.iter().collect()),
+            Dictionary(fields) => (Kind::Other, fields.iter().map(|field| &*field.value).collect()),
+            Map(map) => {
+                (Kind::Other, map.entries.iter().flat_map(|entry| [&*entry.key, &*entry.value]).collect())
+            }
+            Lambda(_) => return Err(misplaced_lambda()),
             _ => return Err(unsupported(syntax)),
         })
     }
@@ -215,6 +221,9 @@ impl<'s> Resolver<'s, '_> {
     }
 
     pub(super) fn subquery(&mut self, query: &'s Query) -> Result<ExprId> {
+        if !self.parameters.is_empty() {
+            return Err(refused("A subquery in a lambda", "Compute it first, in a CTE or a join."));
+        }
         let scope = self.query(query, None)?;
         let outputs = self.out[scope].outputs.iter().map(|field| field.value).collect();
         Ok(self.add(Kind::Subquery(scope), outputs))
@@ -256,38 +265,30 @@ impl<'s> Resolver<'s, '_> {
 
     /// PostgreSQL reads `(x).name` as a call of any function `name`, so a field must be a known column.
     fn access(&mut self, root: &'s ast::Expr, chain: &'s [AccessExpr]) -> Result<ExprId> {
-        let refusal = || {
-            refused(
-                "Selecting a field with (value).name",
-                "Write alias.column, or to_jsonb(value) ->> 'name'.",
-            )
-        };
         let names: Vec<_> = chain.iter().map_while(field_name).cloned().collect();
         let whole = match (root, &names[..]) {
             (ast::Expr::Identifier(first), _) => {
                 self.seen.insert(root);
                 self.column(&[std::slice::from_ref(first), &names].concat())?
             }
-            (_, []) => self.expr(root)?,
+            _ if names.is_empty() || self.dialect.extensions.nested_fields => {
+                let whole = self.expr(root)?;
+                return self.parts_within(whole, chain);
+            }
             (_, [name]) => {
                 let name = Some(self.dialect.fold(name));
-                let fields = self.fields_of(root).map_err(|_| refusal())?;
-                fields.iter().find(|field| field.name == name).ok_or_else(refusal)?.value
+                let fields = self.fields_of(root).map_err(|_| self.refused_field())?;
+                fields.iter().find(|field| field.name == name).ok_or_else(|| self.refused_field())?.value
             }
-            _ => return Err(refusal()),
+            _ => return Err(self.refused_field()),
         };
-        let mut operands = vec![whole];
-        for (at, access) in chain.iter().enumerate() {
-            match access {
-                AccessExpr::Dot(name) if at < names.len() => drop(self.seen.insert(name)),
-                AccessExpr::Dot(_) => return Err(refusal()),
-                AccessExpr::Subscript(Subscript::Index { index }) => operands.push(self.expr(index)?),
-                AccessExpr::Subscript(Subscript::Slice { lower_bound, upper_bound, stride }) => {
-                    operands.extend(self.all([lower_bound, upper_bound, stride].into_iter().flatten())?);
-                }
+        let (named, rest) = chain.split_at(names.len());
+        for access in named {
+            if let AccessExpr::Dot(name) = access {
+                self.seen.insert(name);
             }
         }
-        Ok(if operands.len() == 1 { whole } else { self.json_field(operands.clone(), &operands[1..]) })
+        self.parts_within(whole, rest)
     }
 
     /// The fields of `(value).*`, where the value is a call whose columns are known.

@@ -1,5 +1,7 @@
 //! The FROM clause: tables, joins, subqueries and table functions.
 
+use std::collections::HashSet;
+
 use sqlparser::ast::{
     self, FunctionArg, FunctionArgExpr, Ident, JoinConstraint, JoinOperator, JsonTableColumn, ObjectName,
     TableAlias, TableFactor, TableSampleKind, TableWithJoins,
@@ -30,6 +32,11 @@ impl Rows {
 
 fn field(name: &str, value: ExprId) -> Field {
     Field { name: Some(name.to_owned()), guessed: false, value }
+}
+
+/// How many of a function's own columns its alias names.
+fn declared_columns(alias: &Option<TableAlias>, ordinality: bool) -> usize {
+    alias.as_ref().map_or(0, |alias| alias.columns.len()).saturating_sub(ordinality.into())
 }
 
 impl<'s> Resolver<'s, '_> {
@@ -137,8 +144,11 @@ impl<'s> Resolver<'s, '_> {
                 (self.table(&parts(name)?)?, alias)
             }
             TableFactor::Derived { lateral, subquery, alias, sample: None } => {
-                let siblings =
-                    if *lateral { Vec::new() } else { std::mem::take(&mut self.frame().relations) };
+                let siblings = if *lateral || self.dialect.extensions.always_lateral {
+                    Vec::new()
+                } else {
+                    std::mem::take(&mut self.frame().relations)
+                };
                 let scope = self.query(subquery, None)?;
                 self.frame().relations.extend(siblings);
                 (Rows::of(Source::Subquery(scope), self.out[scope].outputs.clone()), alias)
@@ -146,7 +156,9 @@ impl<'s> Resolver<'s, '_> {
             TableFactor::UNNEST { alias, array_exprs, with_offset: false, with_ordinality, .. } => {
                 let arrays = self.all(array_exprs)?;
                 let value = self.add(Kind::Other, arrays);
-                let fields = vec![field("unnest", value); array_exprs.len()];
+                // A map or an array of rows gives several columns.
+                let count = array_exprs.len().max(declared_columns(alias, *with_ordinality));
+                let fields = vec![field("unnest", value); count];
                 (self.function_rows("unnest", fields, *with_ordinality, alias), alias)
             }
             TableFactor::JsonTable { json_expr, json_path, columns, alias } => {
@@ -177,6 +189,9 @@ impl<'s> Resolver<'s, '_> {
             columns.push(Field { name, guessed, value });
         }
         alias.iter().for_each(|alias| self.rename(&mut columns, alias));
+        if self.dialect.extensions.numbers_repeated_names {
+            self.number_repeated_names(&mut columns)?;
+        }
         let scope = self.frame().scope;
         self.out.relations.push(Relation {
             source: rows.source,
@@ -190,6 +205,28 @@ impl<'s> Resolver<'s, '_> {
         self.frame().relations.push(id);
         self.scope().relations.push(id);
         Ok(columns)
+    }
+
+    fn number_repeated_names(&mut self, columns: &mut [Field]) -> Result<()> {
+        let (mut taken, mut unnamed) = (HashSet::new(), Vec::new());
+        for column in columns {
+            let Some(name) = &mut column.name else {
+                unnamed.push(column.value);
+                continue;
+            };
+            // An expression is named by its text, and keeps that name from an alias after it.
+            if name.contains(['(', '[', '\'']) {
+                self.spend(unnamed.len() / 8)?;
+                self.out.exprs[column.value.0].operands.extend(&unnamed);
+            }
+            let (own, mut number) = (name.clone(), 0);
+            while !taken.insert(name.clone()) {
+                number += 1;
+                *name = format!("{own}_{number}");
+            }
+            self.spend(number)?;
+        }
+        Ok(())
     }
 
     fn table(&mut self, path: &[Ident]) -> Result<Rows> {
@@ -245,8 +282,7 @@ impl<'s> Resolver<'s, '_> {
         }
         let (own_name, operands) = (call.name.clone(), self.arguments(arguments)?);
         let value = self.add_call(call, operands, Vec::new());
-        let declared =
-            alias.as_ref().map_or(0, |alias| alias.columns.len()).saturating_sub(ordinality.into());
+        let declared = declared_columns(alias, ordinality);
         let fields = self
             .known_fields(&own_name, value)
             .unwrap_or_else(|| vec![field(&own_name, value); declared.max(1)]);
@@ -279,7 +315,7 @@ impl<'s> Resolver<'s, '_> {
     }
 
     fn function_rows(
-        &self,
+        &mut self,
         function: &str,
         mut fields: Vec<Field>,
         ordinality: bool,
@@ -289,7 +325,13 @@ impl<'s> Resolver<'s, '_> {
         if let ([only], Some(alias)) = (&mut fields[..], alias)
             && only.name.as_deref() == Some(function)
         {
-            only.name = Some(self.dialect.fold(&alias.name));
+            let name = self.dialect.fold(&alias.name);
+            if !self.dialect.extensions.functions_name_their_column {
+                only.name = Some(name);
+            } else if alias.columns.is_empty() {
+                only.guessed = true;
+                self.second_names.insert(only.value, name);
+            }
         }
         // An array of rows gives more columns than predicted, so this place may hold a value.
         fields.extend(fields.last().filter(|_| ordinality).map(|last| field("ordinality", last.value)));

@@ -4,8 +4,10 @@ mod call;
 mod expr;
 mod from;
 mod names;
+mod nested;
 mod query;
 mod select;
+mod star;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
@@ -58,8 +60,9 @@ pub fn resolve<'s>(statement: &'s Statement, database: &str, tables: &dyn Tables
         types: Vec::new(),
         mentioned: Vec::new(),
         names: HashMap::new(),
-        database: database.to_owned(),
+        database: (statement.dialect.names.of_database)(database),
         ctes: Vec::new(),
+        spreads: Vec::new(),
         scopes: Vec::new(),
         relations: Vec::new(),
         exprs: Vec::new(),
@@ -70,6 +73,8 @@ pub fn resolve<'s>(statement: &'s Statement, database: &str, tables: &dyn Tables
         out,
         frames: Vec::new(),
         ctes: Vec::new(),
+        parameters: Vec::new(),
+        second_names: HashMap::new(),
         selects: HashSet::new(),
         seen: HashSet::new(),
         steps: 0,
@@ -88,6 +93,10 @@ struct Resolver<'s, 't> {
     /// The scopes whose names are in reach, outermost first.
     frames: Vec<Frame>,
     ctes: Vec<Cte<'s>>,
+    /// Those of the lambdas that enclose the present expression, outermost first.
+    parameters: Vec<(String, ExprId)>,
+    /// For the columns that an engine's versions name in two ways.
+    second_names: HashMap<ExprId, String>,
     selects: HashSet<Location>,
     seen: HashSet<*const ast::Expr>,
     steps: usize,
@@ -96,6 +105,14 @@ struct Resolver<'s, 't> {
 struct Frame {
     scope: ScopeId,
     relations: Vec<RelationId>,
+    /// Its select list is done, so a name now only chooses, groups or sorts rows.
+    is_listed: bool,
+}
+
+impl Frame {
+    fn new(scope: ScopeId) -> Self {
+        Self { scope, relations: Vec::new(), is_listed: false }
+    }
 }
 
 fn parts(name: &ObjectName) -> Result<Vec<Ident>> {
@@ -132,6 +149,11 @@ impl<'s> Resolver<'s, '_> {
     fn add(&mut self, kind: Kind, operands: Vec<ExprId>) -> ExprId {
         self.steps += 1 + operands.len() / 8;
         let scope = self.frame().scope;
+        if let (Kind::Column(..) | Kind::Combined, [filling]) = (&kind, &operands[..])
+            && let Some(name) = self.second_names.get(filling).cloned()
+        {
+            self.second_names.insert(ExprId(self.out.exprs.len()), name);
+        }
         self.out.exprs.push(Expr { scope, kind, operands, controls: Vec::new(), syntax: None });
         ExprId(self.out.exprs.len() - 1)
     }

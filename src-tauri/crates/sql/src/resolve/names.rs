@@ -85,7 +85,10 @@ impl Resolver<'_, '_> {
             let mut settled = false;
             for &relation in frame.relations.iter().filter(|relation| self.is_called(**relation, qualifier)) {
                 let (relation, before) = (&self.out[relation], found.len());
-                found.extend(relation.columns.iter().filter(|field| field.name == name));
+                let is_named = |field: &&Field| {
+                    field.name == name || self.second_names.get(&field.value) == name.as_ref()
+                };
+                found.extend(relation.columns.iter().filter(is_named));
                 // Whether such aliases are case-sensitive depends on the server's file system.
                 let certain = !self.dialect.names.tables_match_exactly
                     || qualifier.last().zip(relation.name.as_ref()).is_none_or(|(a, b)| a.value == b.value);
@@ -101,7 +104,7 @@ impl Resolver<'_, '_> {
     }
 
     /// The nearest relation with this name.
-    fn find_relation(&self, qualifier: &[Ident]) -> Option<RelationId> {
+    pub(super) fn find_relation(&self, qualifier: &[Ident]) -> Option<RelationId> {
         let spelled = qualifier.last().map(|name| &name.value);
         self.frames.iter().rev().find_map(|frame| {
             let called =
@@ -118,17 +121,16 @@ impl Resolver<'_, '_> {
             return Vec::new();
         };
         self.out.relations[relation.0].read_whole = true;
-        let columns = self.out[relation].columns.clone();
-        columns.iter().for_each(|field| self.mention(field.value));
-        columns
+        self.out[relation].columns.clone()
     }
 
     pub(super) fn whole_row(&mut self, qualifier: &[Ident]) -> ExprId {
-        let columns = self.row(qualifier).iter().map(|field| field.value).collect();
+        let columns: Vec<_> = self.row(qualifier).iter().map(|field| field.value).collect();
+        columns.iter().for_each(|column| self.mention(*column));
         self.add(Kind::Other, columns)
     }
 
-    fn mention(&mut self, column: ExprId) {
+    pub(super) fn mention(&mut self, column: ExprId) {
         self.out.mentioned.push(column);
         let Kind::Column(relation, _) = self.out[column].kind else { return };
         let home = self.frames.iter().rposition(|frame| frame.relations.contains(&relation));
@@ -142,8 +144,20 @@ impl Resolver<'_, '_> {
         let (column, qualifier) = path.split_last().ok_or_else(|| unreadable("a name is empty"))?;
         let relations = self.frames.iter().flat_map(|frame| &frame.relations);
         self.spend(relations.map(|relation| 1 + self.out[*relation].columns.len() / 32).sum::<usize>() / 4)?;
-        let found = self.find_columns(qualifier, column);
+        if let Some(parameter) = self.parameter(column).filter(|_| qualifier.is_empty()) {
+            return Ok(parameter);
+        }
+        let mut found = self.find_columns(qualifier, column);
         found.iter().for_each(|column| self.mention(*column));
+        if qualifier.is_empty() {
+            if self.may_be_row(column, &found) {
+                found.push(self.whole_row(path));
+            }
+        } else if self.dialect.extensions.nested_fields {
+            self.spend(path.len())?;
+            let fields = self.fields_in(path, &found);
+            found.extend(fields);
+        }
         let value = match found[..] {
             [only] => only,
             [_, ..] => self.add(Kind::Either, found),
@@ -151,6 +165,19 @@ impl Resolver<'_, '_> {
         };
         self.out.names.insert(column.span.start, value);
         Ok(value)
+    }
+
+    /// Whether a name that shows in a result may mean a table's row, though an alias or an outer column has it too.
+    fn may_be_row(&self, name: &Ident, found: &[ExprId]) -> bool {
+        let is_shown = self.frames.last().is_some_and(|frame| !frame.is_listed);
+        if found.is_empty() || !is_shown || !self.dialect.columns.whole_rows {
+            return false;
+        }
+        let Some(row) = self.find_relation(std::slice::from_ref(name)) else { return false };
+        let home = self.frames.iter().rposition(|frame| frame.relations.contains(&row)).unwrap_or_default();
+        let relations = self.frames[home..].iter().flat_map(|frame| &frame.relations);
+        let name = Some(self.dialect.fold(name));
+        !relations.flat_map(|relation| &self.out[*relation].columns).any(|field| field.name == name)
     }
 
     /// A keyword, a whole row, a column that no catalog lists, or a subquery's that is named by its text.
@@ -191,6 +218,7 @@ impl Resolver<'_, '_> {
         {
             named[qualifier.len() - 1].clone_from(&table.table);
         }
-        self.add(Kind::UnknownColumn(named), Vec::new())
+        // In a view, it may be a field that one of these has spread.
+        self.add(Kind::UnknownColumn(named), self.out.spreads.clone())
     }
 }

@@ -1,13 +1,14 @@
 //! A query: its CTEs, set operations, order and limit.
 
 use sqlparser::ast::{
-    self, LimitClause, OrderByKind, OrderBySort, Query, SetExpr, SetOperator, TableAlias, Values, With,
+    self, LimitClause, OrderByKind, OrderBySort, Query, SetExpr, SetOperator, SetQuantifier, TableAlias,
+    Values, With,
 };
 use tablekeep_domain::Result;
 
 use super::{Frame, Resolver, descend};
-use crate::refusal::{not_a_read, unreadable, unsupported};
-use crate::{Field, Kind, Literal, Scope, ScopeId, Sort, Source};
+use crate::refusal::{not_a_read, refused, unreadable, unsupported};
+use crate::{ExprId, Field, Kind, Literal, Scope, ScopeId, Sort, Source};
 
 pub struct Cte<'s> {
     pub name: String,
@@ -18,6 +19,11 @@ pub struct Cte<'s> {
     begun: bool,
     /// Known as soon as its first branch is, so that a later branch can read it.
     scope: Option<ScopeId>,
+}
+
+fn sort(value: ExprId, options: &ast::OrderByOptions) -> Sort {
+    let descending = matches!(options.sort, Some(OrderBySort::Desc));
+    Sort { value, descending, nulls_first: options.nulls_first }
 }
 
 impl<'s> Resolver<'s, '_> {
@@ -36,8 +42,17 @@ impl<'s> Resolver<'s, '_> {
         let frame = descend(|| self.body(body, cte))?;
         let scope = frame.scope;
         self.frames.push(frame);
-        if let Some(OrderByKind::Expressions(keys)) = order_by.as_ref().map(|order| &order.kind) {
-            self.scope().order = keys.iter().map(|key| self.sort(key)).collect::<Result<_>>()?;
+        match order_by.as_ref().map(|order| &order.kind) {
+            Some(OrderByKind::Expressions(keys)) => {
+                let sort =
+                    |key: &'s ast::OrderByExpr| Ok(sort(self.output_or_expr(&key.expr, true)?, &key.options));
+                self.scope().order = keys.iter().map(sort).collect::<Result<_>>()?;
+            }
+            Some(OrderByKind::All(options)) => {
+                self.scope().order =
+                    self.scope().outputs.iter().map(|field| sort(field.value, options)).collect();
+            }
+            None => {}
         }
         let (limit, offset) = match limit_clause {
             Some(LimitClause::LimitOffset { limit, offset, .. }) => {
@@ -59,12 +74,6 @@ impl<'s> Resolver<'s, '_> {
         self.frames.pop();
         self.ctes.truncate(outer);
         Ok(scope)
-    }
-
-    fn sort(&mut self, key: &'s ast::OrderByExpr) -> Result<Sort> {
-        let value = self.output_or_expr(&key.expr, true)?;
-        let descending = matches!(key.options.sort, Some(OrderBySort::Desc));
-        Ok(Sort { value, descending, nulls_first: key.options.nulls_first })
     }
 
     fn with(&mut self, with: &'s With) -> Result<()> {
@@ -124,12 +133,12 @@ impl<'s> Resolver<'s, '_> {
             SetExpr::Values(values) => self.values(values)?,
             _ => return Err(not_a_read("A statement that changes data")),
         };
-        Ok(Frame { scope, relations: Vec::new() })
+        Ok(Frame::new(scope))
     }
 
     fn values(&mut self, values: &'s Values) -> Result<ScopeId> {
         let scope = self.add_scope(Scope::default());
-        self.frames.push(Frame { scope, relations: Vec::new() });
+        self.frames.push(Frame::new(scope));
         let mut outputs: Vec<Field> = Vec::new();
         for (at, cell) in values.rows.iter().flat_map(|row| row.content.iter().enumerate()) {
             if at == outputs.len() {
@@ -153,17 +162,25 @@ impl<'s> Resolver<'s, '_> {
         let first = self.body(body, None)?;
         let mut outputs = self.out[first.scope].outputs.clone();
         let scope = self.add_scope(Scope { branches: vec![(None, first.scope)], ..Scope::default() });
-        self.frames.push(Frame { scope, relations: Vec::new() });
+        self.frames.push(Frame::new(scope));
         outputs.iter_mut().for_each(|field| field.value = self.add(Kind::Combined, vec![field.value]));
-        let columns: Vec<_> = outputs.iter().map(|field| field.value).collect();
         self.scope().outputs = outputs;
         self.frames.pop();
         if let Some(at) = cte {
             self.ctes[at].scope = Some(scope);
         }
-        for (operator @ (op, _), branch) in later.into_iter().rev() {
+        for (operator @ (op, quantifier), branch) in later.into_iter().rev() {
             let branch = descend(|| self.body(branch, None))?.scope;
             let others = self.out[branch].outputs.clone();
+            self.out.scopes[scope.0].branches.push((Some(operator), branch));
+            if matches!(
+                quantifier,
+                SetQuantifier::ByName | SetQuantifier::AllByName | SetQuantifier::DistinctByName
+            ) {
+                self.unite_by_name(scope, others)?;
+                continue;
+            }
+            let columns: Vec<_> = self.out[scope].outputs.iter().map(|field| field.value).collect();
             if others.len() != columns.len() {
                 let (left, right) = (columns.len(), others.len());
                 self.note_mistake(|_| {
@@ -175,10 +192,29 @@ impl<'s> Resolver<'s, '_> {
                 let gives_values = matches!(op, SetOperator::Union | SetOperator::Intersect);
                 if gives_values { &mut column.operands } else { &mut column.controls }.push(other.value);
             }
-            self.out.scopes[scope.0].branches.push((Some(operator), branch));
         }
         let correlated = self.out[scope].branches.iter().any(|(_, branch)| self.out[*branch].correlated);
         self.out.scopes[scope.0].correlated = correlated;
-        Ok(Frame { scope, relations: first.relations })
+        Ok(Frame { scope, ..first })
+    }
+
+    fn unite_by_name(&mut self, scope: ScopeId, others: Vec<Field>) -> Result<()> {
+        self.spend(others.len() * (1 + self.out[scope].outputs.len() / 32))?;
+        if self.out[scope].outputs.iter().chain(&others).any(|field| field.name.is_none() || field.guessed) {
+            return Err(refused("BY NAME with a column that has no name", "Give each expression an alias."));
+        }
+        self.frames.push(Frame::new(scope));
+        for other in others {
+            match self.scope().outputs.iter().find(|field| field.name == other.name).map(|field| field.value)
+            {
+                Some(column) => self.out.exprs[column.0].operands.push(other.value),
+                None => {
+                    let value = self.add(Kind::Combined, vec![other.value]);
+                    self.scope().outputs.push(Field { value, ..other });
+                }
+            }
+        }
+        self.frames.pop();
+        Ok(())
     }
 }

@@ -1,5 +1,7 @@
 //! One SELECT: its clauses, and the names of its outputs.
 
+use std::collections::HashSet;
+
 use sqlparser::ast::{
     self, AccessExpr, Distinct, GroupByExpr, NamedWindowExpr, Select, SelectFlavor, SelectItem,
     SelectItemQualifiedWildcardKind,
@@ -9,17 +11,19 @@ use tablekeep_domain::Result;
 use super::expr::field_name;
 use super::{Frame, Resolver, parts};
 use crate::refusal::{refused, unsupported};
-use crate::{ExprId, Field, Kind, Literal, Scope, StandIn, Unaliased, has};
+use crate::{ExprId, Field, Kind, Literal, Scope, StandIn, Test, Unaliased, has};
 
 impl<'s> Resolver<'s, '_> {
     pub(super) fn select(&mut self, select: &'s Select) -> Result<Frame> {
         self.selects.insert(select.select_token.0.span.start);
         let foreign = [
             select.into.is_some() || select.top.is_some() || select.exclude.is_some(),
-            select.prewhere.is_some() || select.qualify.is_some() || select.value_table_mode.is_some(),
+            select.prewhere.is_some() || select.value_table_mode.is_some(),
+            select.qualify.is_some() && !self.dialect.extensions.qualify,
             !(select.lateral_views.is_empty() && select.connect_by.is_empty() && select.sort_by.is_empty()),
             !(select.cluster_by.is_empty() && select.distribute_by.is_empty()),
-            select.flavor != SelectFlavor::Standard,
+            select.flavor != SelectFlavor::Standard && !self.dialect.extensions.from_first,
+            select.flavor == SelectFlavor::FromFirstNoSelect,
         ];
         if foreign.contains(&true) {
             let remedy = "Use LIMIT to take the first rows, and a subquery to filter on a window function.";
@@ -29,7 +33,7 @@ impl<'s> Resolver<'s, '_> {
             return Err(refused("HIGH_PRIORITY", "Remove it."));
         }
         let scope = self.add_scope(Scope { select: Some(select), ..Scope::default() });
-        self.frames.push(Frame { scope, relations: Vec::new() });
+        self.frames.push(Frame::new(scope));
         let mut star = Vec::new();
         for tables in &select.from {
             star.extend(self.joined(tables)?);
@@ -39,6 +43,7 @@ impl<'s> Resolver<'s, '_> {
             self.spend(fields.len())?;
             self.scope().outputs.extend(fields);
         }
+        self.frame().is_listed = true;
         self.scope().distinct = match &select.distinct {
             Some(Distinct::On(keys)) => {
                 Some(keys.iter().map(|key| self.output_or_expr(key, true)).collect::<Result<_>>()?)
@@ -47,17 +52,58 @@ impl<'s> Resolver<'s, '_> {
             Some(Distinct::All) | None => None,
         };
         self.scope().filter = self.optional(select.selection.as_ref())?;
-        if let GroupByExpr::Expressions(keys, _) = &select.group_by {
-            self.scope().groups =
-                keys.iter().map(|key| self.output_or_expr(key, false)).collect::<Result<_>>()?;
-        }
+        self.scope().groups = match &select.group_by {
+            GroupByExpr::Expressions(keys, _) => {
+                keys.iter().map(|key| self.output_or_expr(key, false)).collect::<Result<_>>()?
+            }
+            GroupByExpr::All(_) => self.unaggregated_outputs()?,
+        };
         self.scope().having = self.optional(select.having.as_ref())?;
+        if let Some(condition) = self.optional(select.qualify.as_ref())? {
+            let firsts = self.out.conjuncts(condition).into_iter().find_map(|test| self.first_of_each(test));
+            let scope = self.scope();
+            (scope.qualify, scope.distinct) = (Some(condition), firsts.or(scope.distinct.take()));
+        }
         for window in &select.named_window {
             if let NamedWindowExpr::WindowSpec(window) = &window.1 {
                 self.window(window)?;
             }
         }
         Ok(self.frames.pop().expect("it was pushed above"))
+    }
+
+    /// The keys of `GROUP BY ALL`: the outputs that read a column, with no aggregate or window.
+    fn unaggregated_outputs(&mut self) -> Result<Vec<ExprId>> {
+        let mut keys = Vec::new();
+        for output in self.scope().outputs.clone() {
+            let (mut due, mut seen) = (vec![output.value], HashSet::new());
+            let (mut reads_column, mut aggregates) = (false, false);
+            while let Some(part) = due.pop().map(|part| &self.out[part]) {
+                match &part.kind {
+                    Kind::Column(..) => reads_column = true,
+                    Kind::Subquery(inner) => reads_column |= self.out[*inner].correlated,
+                    Kind::Call(call) if call.aggregates || call.windowed => aggregates = true,
+                    _ => due.extend(
+                        part.operands.iter().chain(&part.controls).filter(|part| seen.insert(**part)),
+                    ),
+                }
+            }
+            self.spend(seen.len() / 8)?;
+            keys.extend((reads_column && !aggregates).then_some(output.value));
+        }
+        Ok(keys)
+    }
+
+    /// The keys of `row_number() OVER (PARTITION BY keys …) = 1`.
+    fn first_of_each(&self, test: ExprId) -> Option<Vec<ExprId>> {
+        let (Kind::Test(Test::Equal | Test::AtMost), &[number, one]) =
+            (&self.out[test].kind, &self.out[test].operands[..])
+        else {
+            return None;
+        };
+        let is_first = matches!(&self.out[number].kind, Kind::Call(call) if call.name == "row_number")
+            && self.out[one].kind == Kind::Literal(Literal::Number("1".into()));
+        self.out.partition(number).filter(|_| is_first).map(<[_]>::to_vec)
     }
 
     /// A key of GROUP BY or ORDER BY, which may be an output's number. ORDER BY takes an output's name first too.
@@ -102,17 +148,14 @@ impl<'s> Resolver<'s, '_> {
                 guessed: false,
                 value: self.expr(expr)?,
             }]),
-            SelectItem::Wildcard(options) if options.to_string().is_empty() => {
+            SelectItem::Wildcard(options) => {
                 for relation in self.frame().relations.clone() {
                     self.out.relations[relation.0].read_whole = true;
                 }
-                self.out.mentioned.extend(star.iter().map(|field| field.value));
-                Ok(star.to_vec())
+                self.star(star.to_vec(), options)
             }
-            SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(name), options)
-                if options.to_string().is_empty() =>
-            {
-                Ok(self.row(&parts(name)?))
+            SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(name), options) => {
+                self.qualified_star(&parts(name)?, options)
             }
             _ => Err(unsupported(item)),
         }

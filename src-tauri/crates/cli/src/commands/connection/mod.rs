@@ -15,7 +15,7 @@ pub(crate) enum Connection {
     /// Connect to a database and list its tables
     Add {
         name: String,
-        /// postgres://user@host:port/db, mysql://user@host:port/db, sqlite:PATH, or the path of a SQLite file
+        #[arg(help = format!("{}. A file's path alone will do", tablekeep_core::url_forms()))]
         url: String,
         #[command(flatten)]
         flags: ConnectionFlags,
