@@ -223,7 +223,9 @@ export type ChangedLiteral = { from: string, to: string, };
  */
 export type ChannelBinding = "disable" | "prefer" | "require";
 
-export type CheckOutcome = { verified: boolean, 
+export type ScanEstimate = { rows: number, bytes: number, over_budget: number, unknown: number, };
+
+export type CheckOutcome = { verified: boolean, partly_verified: boolean, 
 /**
  * Why the list could not be verified.
  */
@@ -327,6 +329,14 @@ max_connections: number,
  * The most rows of one table that may be scanned.
  */
 scan_budget: number, 
+/**
+ * Where scans are billed: the most bytes that one statement may scan.
+ */
+scan_bytes: number, 
+/**
+ * Where scans are billed: how long background checks leave a table's rows alone.
+ */
+values_interval_seconds: number, 
 /**
  * Functions that a model's SQL may call besides the built-in harmless ones.
  */
@@ -439,7 +449,7 @@ title: string, location: DatabaseLocation, sections: Array<FormSection>, };
 /**
  * What went wrong, in a form that scripts and the window can branch on.
  */
-export type ErrorCode = "invalid_input" | "not_found" | "ambiguous" | "column_needed" | "conflict" | "occupied" | "too_large" | "unreachable" | "authentication" | "tls" | "permission_denied" | "timeout" | "query" | "refused" | "cancelled" | "keyring" | "workspace" | "file" | "no_model" | "model_account" | "model_request" | "model_reply" | "internal";
+export type ErrorCode = "invalid_input" | "not_found" | "ambiguous" | "column_needed" | "conflict" | "occupied" | "too_large" | "unreachable" | "partly_listed" | "authentication" | "tls" | "permission_denied" | "timeout" | "query" | "refused" | "cancelled" | "keyring" | "workspace" | "file" | "no_model" | "model_account" | "model_request" | "model_reply" | "internal";
 
 export type Estimate = { tables: Array<TableName>, 
 /**
@@ -606,7 +616,7 @@ followed: boolean | null, };
 
 export type ForeignKey = { columns: Array<string>, target: TableName, target_columns: Array<string>, };
 
-export type FormSection = "time_zone" | "tls" | "ssh" | "failover" | "session";
+export type FormSection = "time_zone" | "tls" | "ssh" | "failover" | "session" | "catalogs" | "billing";
 
 export type FormulaTrial = { connection: string, sql: string, total: SqlResult, 
 /**
@@ -1724,6 +1734,7 @@ export type Operations = {
   edit_role: { args: { role: Role }; result: Role };
   edit_term: { args: { scope: GlossaryScope; id: number; before: GlossaryEntry; entry: GlossaryEntry }; result: TermRow };
   engines: { args: Record<string, never>; result: Array<EngineForm> };
+  estimate_scans: { args: { request: AnalysisRequest }; result: ScanEstimate | null };
   estimate_analysis: { args: { request: AnalysisRequest }; result: Estimate };
   estimate_evaluation: { args: { request: EvaluationRequest }; result: EvaluationEstimate };
   evaluation: { args: { connection: string; run?: number | null }; result: Evaluation };

@@ -76,6 +76,7 @@ impl Staged {
         listing.tables.retain(|table| options.includes(&table.name));
         require_tables(&listing)?;
         // A pipeline must not pass on a table that nobody saw.
+        listing.shortfall().map_or(Ok(()), Err)?;
         if let Some(table) = listing.undetermined.iter().find(|table| options.includes(table)) {
             let message = format!("{table} is locked, or being altered.");
             return Err(Error::new(crate::ErrorCode::Timeout, message).remedy("Try again when that is over."));

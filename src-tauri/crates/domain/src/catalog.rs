@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::TableName;
+use crate::{Error, ErrorCode, TableName};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -87,6 +87,29 @@ pub struct Listing {
     pub tables: Vec<ListedTable>,
     /// Tables whose columns the engine would not tell just now. Their state must not change.
     pub undetermined: Vec<TableName>,
+    /// The catalogs that gave no list while others did, each with the reason. Their tables must not change either.
+    pub failed_catalogs: Vec<(String, Error)>,
+}
+
+impl Listing {
+    pub fn is_in_failed_catalog(&self, table: &TableName) -> bool {
+        self.failed_catalogs.iter().any(|(catalog, _)| table.catalog.as_ref() == Some(catalog))
+    }
+
+    /// Whether the list leaves open if this table is there.
+    pub fn is_silent_on(&self, table: &TableName) -> bool {
+        self.is_in_failed_catalog(table) || self.undetermined.contains(table)
+    }
+
+    /// Why the list is not the whole connection's.
+    pub fn shortfall(&self) -> Option<Error> {
+        let remedy = self.failed_catalogs.first()?.1.remedy.clone();
+        let sentence = |(catalog, reason): &(String, Error)| {
+            format!("The catalog \"{catalog}\" could not be listed. {}", reason.message)
+        };
+        let message = self.failed_catalogs.iter().map(sentence).collect::<Vec<_>>().join(" ");
+        Some(Error { code: ErrorCode::PartlyListed, message, remedy })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -56,6 +56,10 @@ pub enum FormSection {
     Failover,
     /// The kind of server, channel binding, session options and the application's name.
     Session,
+    /// The database is one or more catalogs, and the password may be a token.
+    Catalogs,
+    /// Scans are billed, so bytes have a budget and values are read seldom.
+    Billing,
 }
 
 impl EngineForm {
@@ -194,6 +198,10 @@ pub struct ConnectionOptions {
     pub max_connections: u32,
     /// The most rows of one table that may be scanned.
     pub scan_budget: u64,
+    /// Where scans are billed: the most bytes that one statement may scan.
+    pub scan_bytes: u64,
+    /// Where scans are billed: how long background checks leave a table's rows alone.
+    pub values_interval_seconds: u32,
     /// Functions that a model's SQL may call besides the built-in harmless ones.
     pub allowed_functions: Vec<String>,
     /// Whether an MCP host gets people's names, unless its role says otherwise.
@@ -211,6 +219,8 @@ impl Default for ConnectionOptions {
             statement_timeout_seconds: 30,
             max_connections: 4,
             scan_budget: 5_000_000,
+            scan_bytes: 10_000_000_000,
+            values_interval_seconds: 24 * 3600,
             allowed_functions: Vec::new(),
             show_names: false,
         }

@@ -21,6 +21,8 @@ pub enum ErrorCode {
     TooLarge,
     /// The server could not be reached, or the connection was lost.
     Unreachable,
+    /// Some of a connection's catalogs could not be listed, and the others were.
+    PartlyListed,
     Authentication,
     Tls,
     PermissionDenied,

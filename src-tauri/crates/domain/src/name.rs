@@ -16,9 +16,27 @@ pub struct TableName {
     pub table: String,
 }
 
+/// A schema with its catalog. Two catalogs may each have a schema of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Namespace<'a> {
+    catalog: Option<&'a str>,
+    schema: &'a str,
+}
+
+impl fmt::Display for Namespace<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.catalog.iter().try_for_each(|catalog| write!(f, "{catalog}."))?;
+        f.write_str(self.schema)
+    }
+}
+
 impl TableName {
     pub fn new(schema: Option<&str>, table: &str) -> Self {
         Self { catalog: None, schema: schema.map(str::to_owned), table: table.to_owned() }
+    }
+
+    pub fn namespace(&self) -> Option<Namespace<'_>> {
+        Some(Namespace { catalog: self.catalog.as_deref(), schema: self.schema.as_deref()? })
     }
 
     pub fn parts(&self) -> impl Iterator<Item = &str> {

@@ -18,9 +18,11 @@ impl Pattern {
         middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1)).is_some()
     }
 
-    /// Tried on `table`, `schema.table` and `catalog.schema.table`.
+    /// Tried on `table` and `schema.table`. Only a pattern of three parts is tried on `catalog.schema.table`, or
+    /// `sales.*` would also take in a whole catalog of that name.
     pub fn matches_table(&self, name: &TableName) -> bool {
-        name.spellings().any(|spelling| self.matches(&spelling))
+        let names_catalog = name.catalog.is_some() && self.0.matches('.').count() >= 2;
+        name.spellings().take(if names_catalog { 3 } else { 2 }).any(|spelling| self.matches(&spelling))
     }
 }
 

@@ -19,3 +19,12 @@ pub fn thousands(number: u64) -> String {
         more => format!("{},{:03}", thousands(more), number % 1_000),
     }
 }
+
+/// As in "950 bytes" or "1.5 GB".
+pub fn in_bytes(bytes: u64) -> String {
+    let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    match units.into_iter().find(|(unit, _)| bytes as f64 >= *unit) {
+        Some((unit, name)) => format!("{} {name}", (bytes as f64 / unit * 10.0).round() / 10.0),
+        None => counted(bytes as usize, "byte"),
+    }
+}

@@ -25,7 +25,8 @@ pub struct Credentials {
 pub trait Source: Send + Sync {
     async fn server(&self) -> Result<ServerInfo>;
 
-    /// Everything that the account can `SELECT` from, or an error: never part of it.
+    /// Everything that the account can `SELECT` from, or an error: never part of it, but for catalogs that it
+    /// names as failed.
     async fn list(&self) -> Result<Listing>;
 
     /// The list, limited to these tables.
@@ -50,11 +51,28 @@ pub trait Source: Send + Sync {
     /// Each table's size and a bounded number of its newest rows, or `None` where no rows may be read.
     async fn read_newest(&self, requests: &[NewestRequest<'_>]) -> Vec<Result<Option<Newest>>>;
 
+    /// What reading each table would scan, on an engine that bills for that. No row is read.
+    async fn scan_sizes(&self, tables: &[TableName]) -> Vec<ScanSize>;
+
+    /// Write markers that cost a statement each, and so are not in the list. Unlike counters, they never lag.
+    async fn snapshots(&self, tables: &[&ListedTable]) -> Vec<Option<String>>;
+
     /// Runs one guarded query when a connection is free, unless a join in it is estimated to be far over the scan
     /// budget. A timeout or a cancel stops it on the server. A result that the server cut is an error.
     async fn run_query(&self, query: &Query, cancel: &CancellationToken) -> Result<QueryResult>;
 
     async fn close(&self);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScanSize {
+    Whole {
+        rows: u64,
+        bytes: u64,
+    },
+    /// A part is read, or nothing.
+    OverBudget,
+    Unknown,
 }
 
 #[derive(Clone, Debug)]

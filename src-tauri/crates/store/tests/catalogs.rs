@@ -26,7 +26,10 @@ fn a_name_is_shown_found_and_matched_with_its_catalog() {
     assert_eq!(find("lake.sales.orders", &names[..1]).unwrap_err().code, ErrorCode::NotFound);
     assert_eq!(linked_table("sales.orders", &names[..1], |name| name), Some(&names[0]));
     let matching = |pattern: &str| names.each_ref().map(|name| Pattern(pattern.into()).matches_table(name));
-    assert_eq!(matching("lake.*"), [false, true]);
+    assert_eq!(matching("lake.*.*"), [false, true]);
+    assert_eq!(matching("lake.*"), [false, false], "that names a schema");
+    assert_eq!(matching("lake*"), [false, false]);
+    assert_eq!(matching("*.sales.*"), [true, true]);
     assert_eq!(matching("sales.*"), [true, true]);
     assert_eq!(matching("hive.sales.orders"), [true, false]);
 }

@@ -16,10 +16,12 @@ import {
   showDialog,
   TableNames,
 } from "@/kit";
+import { ScanCost } from "./ScanCost";
 
 export default function ConfirmAnalysis(props: {
   request: AnalysisRequest;
   tables: readonly TableRow[];
+  isBilled: boolean;
   onStarted?: () => void;
   onClose: () => void;
 }) {
@@ -64,6 +66,7 @@ export default function ConfirmAnalysis(props: {
           estimate && "The tables are read, and nothing is sent to a model."
         )}
       </p>
+      {props.isBilled && <ScanCost request={props.request} />}
       <TableNames names={tables} />
       <Checkbox
         label="Analyze from scratch"
@@ -71,12 +74,14 @@ export default function ConfirmAnalysis(props: {
         value={request.fresh}
         onChange={(fresh) => setRequest({ ...request, fresh })}
       />
-      <Checkbox
-        label="Leave the model out this time"
-        hint="Cards still get their codes, joins and shapes."
-        value={request.without_model}
-        onChange={(without_model) => setRequest({ ...request, without_model })}
-      />
+      {!props.request.without_model && (
+        <Checkbox
+          label="Leave the model out this time"
+          hint="Cards still get their codes, joins and shapes."
+          value={request.without_model}
+          onChange={(without_model) => setRequest({ ...request, without_model })}
+        />
+      )}
     </Dialog>
   );
 }

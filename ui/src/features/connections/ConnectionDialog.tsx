@@ -58,6 +58,7 @@ export default function ConnectionDialog(props: {
 
   const { address } = form;
   const engine = formOf(engines, address.engine);
+  const hasCatalogs = engine.sections.includes("catalogs");
   const update = (change: Partial<ConnectionForm>) => revise((before) => ({ ...before, ...change }));
   const updateAddress = (change: Partial<Address>) => update({ address: { ...address, ...change } });
   const name = stored?.name ?? (typedName.trim() || suggestedName(engine, address.database));
@@ -104,7 +105,12 @@ export default function ConnectionDialog(props: {
             label="Engine"
             choices={engines.map(({ engine, title }) => [engine, title] as const)}
             value={address.engine}
-            onChange={(chosen) => update({ address: withEngine(engines, address, chosen) })}
+            onChange={(chosen) => {
+              // Not every engine has these two.
+              const { scan_bytes, values_interval_seconds } = defaults;
+              const options = { ...form.options, scan_bytes, values_interval_seconds };
+              update({ address: withEngine(engines, address, chosen), options });
+            }}
           />
         </>
       )}
@@ -131,7 +137,8 @@ export default function ConnectionDialog(props: {
               onChange={(port) => updateAddress({ port })}
             />
             <TextField
-              label="Database"
+              label={hasCatalogs ? "Catalogs" : "Database"}
+              placeholder={hasCatalogs ? "lake/sales,crm" : undefined}
               required
               value={address.database}
               onChange={(database) => updateAddress({ database })}
@@ -145,7 +152,7 @@ export default function ConnectionDialog(props: {
               onChange={(user) => updateAddress({ user })}
             />
             <SecretField
-              label="Password"
+              label={hasCatalogs ? "Password or token" : "Password"}
               value={form.password}
               onChange={(password) => update({ password })}
             />

@@ -13,6 +13,7 @@ import {
 } from "@/kit";
 
 const INTERVALS = [60, 300, 900, 3600, 6 * 3600, 86_400, 7 * 86_400];
+const GIGABYTE = 1e9;
 const UNITS = [
   [86_400, "day"],
   [3600, "hour"],
@@ -33,8 +34,11 @@ export function OptionSections(props: {
   const update = (change: Partial<ConnectionOptions>) => props.onChange({ ...options, ...change });
   // The command can set any interval, and the form has to be able to keep it.
   const [intervals] = useState(() =>
-    [...new Set([...INTERVALS, options.interval_seconds])].sort((a, b) => a - b),
+    [...new Set([...INTERVALS, options.interval_seconds, options.values_interval_seconds])].sort(
+      (a, b) => a - b,
+    ),
   );
+  const isBilled = engine.sections.includes("billing");
   return (
     <>
       <Disclosure title="Checks and tables" status={every(options.interval_seconds)}>
@@ -44,6 +48,15 @@ export function OptionSections(props: {
           value={options.interval_seconds}
           onChange={(interval_seconds) => update({ interval_seconds })}
         />
+        {isBilled && (
+          <SelectField
+            label="Read the tables' values"
+            hint="Scans are billed. In between, a check reads only the catalog."
+            choices={intervals.map((seconds) => [seconds, every(seconds)])}
+            value={options.values_interval_seconds}
+            onChange={(values_interval_seconds) => update({ values_interval_seconds })}
+          />
+        )}
         <FieldRow>
           <Lines
             label="Include"
@@ -70,6 +83,15 @@ export function OptionSections(props: {
             value={options.scan_budget}
             onChange={(scan_budget) => update({ scan_budget })}
           />
+          {isBilled && (
+            <NumberField
+              label="Scan budget (GB)"
+              min={0}
+              step="any"
+              value={options.scan_bytes / GIGABYTE}
+              onChange={(size) => update({ scan_bytes: Math.round(size * GIGABYTE) })}
+            />
+          )}
           <NumberField
             label="Connections at once"
             max={32}

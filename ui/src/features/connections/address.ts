@@ -34,6 +34,7 @@ export function withEngine(engines: EngineForm[], address: Address, engine: Engi
   };
 }
 
-export function suggestedName({ location }: EngineForm, database: string): string {
+export function suggestedName({ location, sections }: EngineForm, database: string): string {
+  if (sections.includes("catalogs")) return database.replace(/[/,].*/, "");
   return location.kind === "file" ? database.replace(/^.*[\\/]/, "").replace(/(.)\.[^.]*$/, "$1") : database;
 }

@@ -76,6 +76,13 @@ export function ConnectionNotice({ connection }: DatabaseProps) {
   }
   if (!unverified) return null;
   const edit = <Button onClick={() => showConnectionForm(connection)}>Edit connection</Button>;
+  if (unverified.code === "partly_listed") {
+    return (
+      <Notice tone="warning" icon={Unplug} title="Not every catalog could be verified." actions={edit}>
+        {unverified.message} {unverified.remedy} Its tables stay as they were, and the others are checked.
+      </Notice>
+    );
+  }
   return (
     <Notice tone="warning" icon={Unplug} title="The table list could not be verified." actions={edit}>
       {unverified.message} {unverified.remedy}{" "}

@@ -3,12 +3,14 @@ import { type CheckOutcome, useAction } from "@/api";
 import type { DatabaseProps } from "@/app/feature";
 import { Button, counted, toast } from "@/kit";
 
-function announce({ verified, found, signalled, unread, partly_read }: CheckOutcome, marked: number) {
-  if (!verified) {
+function announce(outcome: CheckOutcome, marked: number) {
+  const { verified, partly_verified, found, signalled, unread, partly_read } = outcome;
+  if (!verified && !partly_verified) {
     toast("The table list could not be verified, so nothing was checked.", { tone: "warning" });
     return;
   }
   const doubts = [
+    partly_verified && "Not every catalog could be listed.",
     unread.length > 0 && `The values of ${counted(unread.length, "table")} could not be checked.`,
     partly_read.length > 0 && `Only part of ${counted(partly_read.length, "large table")} was read.`,
   ].filter(Boolean);
@@ -23,7 +25,8 @@ function announce({ verified, found, signalled, unread, partly_read }: CheckOutc
     (marked > 0
       ? `Nothing${where} beyond the ${counted(marked, "table")} already marked.`
       : `No change${where}.`);
-  if (unread.length > 0 || signalled.length > 0) toast([...doubts, news].join(" "), { tone: "warning" });
+  if (partly_verified || unread.length > 0 || signalled.length > 0)
+    toast([...doubts, news].join(" "), { tone: "warning" });
   else if (doubts.length > 0 || found.length > 0 || marked > 0)
     toast(["Checked.", ...doubts, news].join(" "), { tone: "accent" });
   else toast("Checked. Nothing new.");

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use tablekeep_domain::TableName;
+use tablekeep_domain::{Namespace, TableName};
 
 use super::facts::{Class, ColumnFacts, LinkFacts};
 use crate::names::Words;
@@ -41,7 +41,7 @@ enum Likeness {
 pub struct CodeLists<'a> {
     lists: Vec<List<'a>>,
     /// Every list is also entered under no schema.
-    by_clue: HashMap<(Option<&'a str>, Clue<'a>), Vec<usize>>,
+    by_clue: HashMap<(Option<Namespace<'a>>, Clue<'a>), Vec<usize>>,
     ungrouped: HashMap<&'a TableName, usize>,
 }
 
@@ -51,7 +51,10 @@ impl<'a> CodeLists<'a> {
         let group_labels: HashMap<_, _> = tables
             .iter()
             .flat_map(|table| {
-                table.group_labels.iter().map(|(group, label)| ((&table.name.schema, group.as_str()), label))
+                table
+                    .group_labels
+                    .iter()
+                    .map(|(group, label)| ((table.name.namespace(), group.as_str()), label))
             })
             .collect();
         for table in tables {
@@ -66,10 +69,10 @@ impl<'a> CodeLists<'a> {
                     |group| (!group.ends_with(|c: char| c.is_ascii_digit())).then(|| Words::of(group)),
                 );
                 let label = group
-                    .and_then(|group| group_labels.get(&(&table.name.schema, group)))
+                    .and_then(|group| group_labels.get(&(table.name.namespace(), group)))
                     .map(|label| Words::of(label));
                 let names: Vec<_> = own.iter().chain(&label).map(|words| words.stem().to_vec()).collect();
-                for schema in table.name.schema.as_deref().map(Some).into_iter().chain([None]) {
+                for schema in table.name.namespace().map(Some).into_iter().chain([None]) {
                     let clues = values.iter().map(|value| Clue::Value(value));
                     for clue in clues
                         .chain(group.map(Clue::Group))
@@ -144,7 +147,7 @@ impl<'a> CodeLists<'a> {
             1 | 2 if !codes.iter().any(|code| is_coined(code)) => Likeness::SharedWord,
             _ => Likeness::None,
         };
-        let best_in = |schema: Option<&'a str>| {
+        let best_in = |schema: Option<Namespace<'a>>| {
             let clues = (codes.iter().take(3).map(|code| Clue::Value(code)))
                 .chain(mentions.iter().map(|word| Clue::Group(word)))
                 .chain([Clue::Name(described.stem().join(" "))])
@@ -167,7 +170,7 @@ impl<'a> CodeLists<'a> {
             let best = fits.pop()?;
             Some(fits.last().is_none_or(|next| next.0 < best.0).then_some(best.1))
         };
-        let list = &self.lists[best_in(table.name.schema.as_deref()).or_else(|| best_in(None))??];
+        let list = &self.lists[best_in(table.name.namespace()).or_else(|| best_in(None))??];
         Some((list.table, &list.key.name, list.group))
     }
 }

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use tablekeep_domain::Namespace;
+
 use super::candidate::{Candidate, Proof};
 use super::facts::LinkFacts;
 use super::key_index::KeyIndex;
@@ -17,7 +19,7 @@ const MOST_SETS: usize = 4;
 type Key<'a> = (&'a LinkFacts, &'a [String]);
 
 /// By schema and the name of the last column.
-pub struct CompoundKeys<'a>(HashMap<(Option<&'a str>, String), Vec<Key<'a>>>);
+pub struct CompoundKeys<'a>(HashMap<(Option<Namespace<'a>>, String), Vec<Key<'a>>>);
 
 fn plain(column: &str, prefix: &str) -> String {
     unprefixed(column, prefix).to_lowercase().replace('_', "")
@@ -33,9 +35,7 @@ impl<'a> CompoundKeys<'a> {
                 // Every table has an `id`, so `(tenant_id, id)` is found by its table's name instead.
                 let id = index.id_of(table);
                 if key.iter().all(|column| Some(column.as_str()) != id) {
-                    all.entry((table.name.schema.as_deref(), plain(last, prefix)))
-                        .or_default()
-                        .push((table, key));
+                    all.entry((table.name.namespace(), plain(last, prefix))).or_default().push((table, key));
                 }
             }
         }
@@ -51,8 +51,7 @@ impl<'a> CompoundKeys<'a> {
         let prefix = column_prefix(table);
         let columns: BTreeMap<_, _> =
             table.column_names().map(|column| (plain(column, prefix), column)).collect();
-        let keys =
-            columns.keys().filter_map(|name| self.0.get(&(table.name.schema.as_deref(), name.clone())));
+        let keys = columns.keys().filter_map(|name| self.0.get(&(table.name.namespace(), name.clone())));
         let mut by_columns = BTreeMap::<Vec<&str>, Vec<Candidate>>::new();
         for &(target, key) in keys.flatten().filter(|(target, _)| target.name != table.name) {
             let prefix = column_prefix(target);

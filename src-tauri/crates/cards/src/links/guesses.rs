@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use tablekeep_domain::split_words;
+use tablekeep_domain::{Namespace, split_words};
 
 use super::candidate::{Candidate, Proof};
 use super::facts::{Class, ColumnFacts, LinkFacts};
@@ -79,7 +79,7 @@ impl<'k, 'a> Guesser<'k, 'a> {
     /// The first reading of the name that finds a key is the only one, or a column whose own table lacks its values
     /// would go to any other that has them.
     fn by_name(&self, asked: &Asked<'a>) -> Vec<Tier<'k, 'a>> {
-        let schema = self.table.name.schema.as_deref();
+        let schema = self.table.name.namespace();
         let mut tails = tails(&asked.column.name, self.prefix);
         tails.retain(|&(_, is_whole)| is_whole || !asked.identifies);
         let names: Vec<_> = tails.iter().map(|&(tail, is_whole)| (tail, Name::of(tail), is_whole)).collect();
@@ -114,7 +114,7 @@ impl<'k, 'a> Guesser<'k, 'a> {
     fn named(
         &self,
         asked: &Asked<'a>,
-        schema: Option<&'a str>,
+        schema: Option<Namespace<'a>>,
         name: &Name,
         is_whole: bool,
     ) -> Vec<Tier<'k, 'a>> {
@@ -143,7 +143,7 @@ impl<'k, 'a> Guesser<'k, 'a> {
         of_table.sort_by_key(|key| !key.identifies);
         let (own, borrowed): (Vec<_>, Vec<_>) = keys.into_iter().partition(|key| key.is_own);
         let keys: Vec<_> = own.into_iter().chain(of_table).chain(borrowed).filter(may_refer).collect();
-        if keys.iter().any(|key| key.table.name.schema != keys[0].table.name.schema) {
+        if keys.iter().any(|key| key.table.name.namespace() != keys[0].table.name.namespace()) {
             return Vec::new();
         }
         keys.into_iter().map(|key| (proof(key), vec![key])).collect()
@@ -154,8 +154,7 @@ impl<'k, 'a> Guesser<'k, 'a> {
         let mut keys =
             if is_whole || name.ending.is_some() { self.ending_in(&name.stem) } else { Vec::new() };
         if keys.is_empty() && is_whole && name.ending.is_some() {
-            keys =
-                self.index.find(self.table.name.schema.as_deref(), Clue::Abbreviation(spelled(&name.stem)));
+            keys = self.index.find(self.table.name.namespace(), Clue::Abbreviation(spelled(&name.stem)));
         }
         keys.retain(|key| self.is_other(asked, key) && self.suits(asked, name, key, false));
         if keys.is_empty() { Vec::new() } else { vec![(Proof::NearlyAll, keys)] }
@@ -163,7 +162,7 @@ impl<'k, 'a> Guesser<'k, 'a> {
 
     /// A `type_id` is not a payment type, nor an `item_id` an invoice item, in a table that has nothing of those.
     fn ending_in(&self, stem: &[String]) -> Vec<&'k Key<'a>> {
-        let schema = self.table.name.schema.as_deref();
+        let schema = self.table.name.namespace();
         let is_vague = stem.last().is_some_and(|word| is_kind(word));
         let is_related = |word: &String| {
             self.subject.has(word)
@@ -200,7 +199,7 @@ impl<'k, 'a> Guesser<'k, 'a> {
     }
 
     fn by_role(&self, asked: &Asked<'a>) -> Vec<Tier<'k, 'a>> {
-        let schema = self.table.name.schema.as_deref();
+        let schema = self.table.name.namespace();
         let itself = || {
             let mut keys = self.index.find(schema, Clue::Table(spelled(self.subject)));
             keys.retain(|key| key.table.name == self.table.name);
@@ -231,7 +230,7 @@ impl<'k, 'a> Guesser<'k, 'a> {
     fn by_form(&self, asked: &Asked<'a>) -> Vec<&'k Key<'a>> {
         let refers = asked.name.ending.is_some() || !players(&asked.name).is_empty();
         let Some(form) = asked.column.telling_form().filter(|_| refers) else { return Vec::new() };
-        let mut keys = self.index.find(self.table.name.schema.as_deref(), Clue::Form(form.to_owned()));
+        let mut keys = self.index.find(self.table.name.namespace(), Clue::Form(form.to_owned()));
         keys.retain(|key| {
             key.column.may_hold(asked.column) && (key.table.name != self.table.name || !asked.column.unique)
         });

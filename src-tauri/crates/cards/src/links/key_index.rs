@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use foldhash::fast::RandomState;
-use tablekeep_domain::TableName;
+use tablekeep_domain::{Namespace, TableName};
 
 use super::facts::{Class, ColumnFacts, LinkFacts};
 use super::spelling::{Ending, Name, abbreviations, column_prefix, spelled, unprefixed};
@@ -48,7 +48,7 @@ pub struct KeyIndex<'a> {
     keys: Vec<Key<'a>>,
     ids: HashMap<&'a TableName, &'a str>,
     /// Keys and tables' names are also entered under no schema.
-    by_clue: HashMap<(Option<&'a str>, Clue), Vec<usize>, RandomState>,
+    by_clue: HashMap<(Option<Namespace<'a>>, Clue), Vec<usize>, RandomState>,
 }
 
 impl<'a> KeyIndex<'a> {
@@ -57,10 +57,10 @@ impl<'a> KeyIndex<'a> {
         let stored = tables.iter().filter(|table| !table.is_view && table.has_rows());
         let stored: Vec<_> = stored.map(|table| (table, Words::subject(&table.name))).collect();
         let things: HashSet<_> =
-            stored.iter().map(|(table, subject)| (&table.name.schema, subject.head())).collect();
+            stored.iter().map(|(table, subject)| (table.name.namespace(), subject.head())).collect();
         for (table, subject) in &stored {
             let prefix = column_prefix(table);
-            let id = find_id(table, subject, prefix, |word| things.contains(&(&table.name.schema, word)));
+            let id = find_id(table, subject, prefix, |word| things.contains(&(table.name.namespace(), word)));
             index.ids.extend(id.map(|id| (&table.name, id)));
             for column in &table.columns {
                 let identifies = id == Some(column.name.as_str());
@@ -118,7 +118,7 @@ impl<'a> KeyIndex<'a> {
                 key.column.telling_form().filter(|_| key.is_own).map(|form| Clue::Form(form.to_owned())),
             );
         }
-        let schema = key.table.name.schema.as_deref();
+        let schema = key.table.name.namespace();
         let elsewhere = far().filter(|_| schema.is_some()).map(|clue| (None, clue));
         for entry in near.into_iter().map(|clue| (schema, clue)).chain(elsewhere) {
             let sharing = self.by_clue.entry(entry).or_default();
@@ -134,7 +134,7 @@ impl<'a> KeyIndex<'a> {
         self.ids.get(&table.name).copied()
     }
 
-    pub fn find(&self, schema: Option<&'a str>, clue: Clue) -> Vec<&Key<'a>> {
+    pub fn find(&self, schema: Option<Namespace<'a>>, clue: Clue) -> Vec<&Key<'a>> {
         let sharing = self.by_clue.get(&(schema, clue)).filter(|sharing| sharing.len() <= MOST_SHARING);
         sharing.into_iter().flatten().map(|&at| &self.keys[at]).collect()
     }

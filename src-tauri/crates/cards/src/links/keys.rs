@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use tablekeep_domain::Namespace;
+
 use super::facts::{ColumnFacts, LinkFacts};
 use super::guesses::is_foreign;
 use crate::names::{Words, among, is_kind, is_person};
@@ -24,7 +26,7 @@ struct Target<'a> {
 }
 
 /// By schema and name. Every key is also entered under no schema.
-pub struct Keys<'a>(HashMap<Option<&'a str>, HashMap<String, Target<'a>>>);
+pub struct Keys<'a>(HashMap<Option<Namespace<'a>>, HashMap<String, Target<'a>>>);
 
 impl<'a> Keys<'a> {
     pub fn of(tables: &'a [LinkFacts]) -> Self {
@@ -56,7 +58,7 @@ impl<'a> Keys<'a> {
 
     fn enter(&mut self, name: String, claim: Claim, table: &'a LinkFacts, column: &'a ColumnFacts) {
         let target = Target { claim, key: Some((table, column)) };
-        for schema in table.name.schema.as_deref().map(Some).into_iter().chain([None]) {
+        for schema in table.name.namespace().map(Some).into_iter().chain([None]) {
             let names = self.0.entry(schema).or_default();
             match names.get_mut(&name) {
                 Some(held) if held.claim == claim => held.key = None,
@@ -78,9 +80,7 @@ impl<'a> Keys<'a> {
         }
         let find = |name: &[String]| {
             let name = name.join(" ");
-            [table.name.schema.as_deref(), None]
-                .iter()
-                .find_map(|schema| self.0.get(schema)?.get(&name).copied())
+            [table.name.namespace(), None].iter().find_map(|schema| self.0.get(schema)?.get(&name).copied())
         };
         // `orders.status_id` means an order status before any other, and `billing_address_id` an address.
         let own_kind = || {

@@ -4,10 +4,10 @@ use clap::{ArgGroup, Args};
 use indicatif::{HumanCount, ProgressBar};
 use serde_json::json;
 use tablekeep_core::{
-    AnalysisOutcome, AnalysisRequest, Error, ErrorCode, Estimate, Result, Run, RunId, RunStatus, Selection,
-    TableRef,
+    AnalysisOutcome, AnalysisRequest, Error, ErrorCode, Estimate, Result, Run, RunId, RunStatus,
+    ScanEstimate, Selection, TableRef,
 };
-use tablekeep_domain::{TableState, counted};
+use tablekeep_domain::{TableState, counted, in_bytes};
 
 use crate::terminal::Interrupts;
 use crate::{Context, Exit};
@@ -36,7 +36,7 @@ pub(crate) struct Analyze {
     /// Leave the model out, though one is configured
     #[arg(long)]
     no_model: bool,
-    /// Only say how many tables and about how many tokens it would take
+    /// Only say how many tables and about how many tokens, and on a warehouse bytes, it would take
     #[arg(long)]
     dry_run: bool,
     /// Read the tables and print exactly what would go to the model, sending and storing nothing
@@ -67,7 +67,11 @@ impl Analyze {
                 &session.compare_list(&request.connection).await?.connection,
             );
             let estimate = session.administrator()?.estimate_analysis(&request)?;
-            return out.show(&estimate, || format!("Would analyze {}.", cost(&estimate)));
+            let scans = out.busy("Estimating", session.administrator()?.estimate_scans(&request)).await?;
+            let mut both = json!(estimate);
+            scans.iter().for_each(|scans| both["scans"] = json!(scans));
+            let scanned = scans.map(|scans| format!(" {}", scanned(&scans))).unwrap_or_default();
+            return out.show(&both, || format!("Would analyze {}.{scanned}", cost(&estimate)));
         }
         let AnalysisOutcome { run, tables } = analyze(context, request).await?;
         out.show(&tables, || {
@@ -103,6 +107,12 @@ pub(super) async fn analyze(context: &Context, request: AnalysisRequest) -> Resu
     };
     if !request.without_model && session.model_settings()?.is_some() {
         out.note(&format!("Analyzing {}.", cost(&administrator.estimate_analysis(&request)?)));
+    }
+    tokio::select! {
+        scans = out.busy("Estimating", administrator.estimate_scans(&request)) => {
+            scans?.iter().for_each(|scans| out.note(&scanned(scans)));
+        }
+        () = interrupts.next() => return Err(cancelled()),
     }
     let (id, bar) = (analysis.id(), out.progress_bar(0));
     let mut running = tokio::spawn(analysis.run());
@@ -161,6 +171,21 @@ fn cost(estimate: &Estimate) -> String {
         ),
         None => format!("{tables} with no model"),
     }
+}
+
+fn scanned(scans: &ScanEstimate) -> String {
+    let size = format!(
+        "About {} in {} rows are scanned, a few times each",
+        in_bytes(scans.bytes),
+        HumanCount(scans.rows)
+    );
+    let others = [
+        (scans.unknown, "with no statistics"),
+        (scans.over_budget, "over the budget, read in part or not at all"),
+    ];
+    let others = others.into_iter().filter(|(tables, _)| *tables > 0);
+    others.fold(size, |text, (tables, how)| format!("{text}; besides {} {how}", counted(tables, "table")))
+        + "."
 }
 
 pub(super) fn tokens(run: &Run) -> Option<String> {

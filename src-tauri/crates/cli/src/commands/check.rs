@@ -54,7 +54,11 @@ impl Check {
         let (administrator, depth) =
             (session.administrator()?, if self.quick { Depth::Quick } else { Depth::Full });
         let report = out.busy("Checking", administrator.check_and_report(&self.name, depth)).await?;
-        if let Some(reason) = &report.outcome.reason {
+        if let Some(reason) = report.outcome.reason.as_ref().filter(|_| report.outcome.partly_verified) {
+            out.warn(reason);
+            let findings = findings(&report).unwrap_or("No changes in the other catalogs.\n".to_owned());
+            out.show(&report, || findings + "Tables of a catalog that was not listed are not verified.")?;
+        } else if let Some(reason) = &report.outcome.reason {
             show_failure(*out, &report, &unverified(reason, report.outcome.verified_at))?;
         } else {
             if let Some(caveat) = report.outcome.caveat().filter(|_| !report.outcome.unread.is_empty()) {

@@ -20,6 +20,18 @@ pub(crate) fn seconds(text: &str) -> Result<u32, String> {
     u32::try_from(duration(text)?.as_secs()).map_err(|_| "that is too long".to_owned())
 }
 
+/// As in "500MB" or "1.5 TB".
+pub(crate) fn bytes(text: &str) -> Result<u64, String> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power = ["b", "kb", "mb", "gb", "tb"].iter().position(|known| unit.eq_ignore_ascii_case(known));
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number), Some(power)) if number >= 0.0 => {
+            Ok((number * 1000_f64.powi(power as i32)).round() as u64)
+        }
+        _ => Err("write a number and B, kB, MB, GB or TB, as in 500MB".to_owned()),
+    }
+}
+
 /// The secret that a pair of flags such as `--password-stdin` and `--password-env` names, if either was given.
 pub(crate) fn secret_input(
     what: &str,

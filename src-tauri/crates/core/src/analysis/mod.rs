@@ -6,6 +6,7 @@ mod job;
 mod queue;
 mod reading;
 mod saving;
+mod scans;
 
 use serde::Deserialize;
 use tablekeep_domain::{Connection, Error, ErrorCode, Result, TableId, TableRecord};
@@ -18,6 +19,7 @@ use self::job::Job;
 use self::queue::Ticket;
 pub(crate) use self::queue::cancel_runs_of;
 pub use self::queue::{AnalysisProgress, RunDetail};
+pub use self::scans::ScanEstimate;
 use crate::checks::Listed;
 use crate::joins::relink;
 use crate::model::ConfiguredModel;
@@ -25,6 +27,7 @@ use crate::{Administrator, Owner, TableRef, TableRow};
 
 operations! { session;
     estimate_analysis(request: AnalysisRequest) -> Estimate = session.administrator()?.estimate_analysis(&request);
+    estimate_scans(request: AnalysisRequest) -> Option<ScanEstimate> = session.administrator()?.estimate_scans(&request).await;
     preview_prompts(connection: String, table: TableRef, fresh: bool) -> Vec<PromptPreview> =
         session.administrator()?.preview_prompts(connection, table, fresh).await;
     start_analysis(request: AnalysisRequest) -> RunId = session.administrator()?.request_analysis(request).await.map(Analysis::detach);

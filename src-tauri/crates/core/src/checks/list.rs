@@ -25,6 +25,10 @@ pub(crate) struct Listed {
     counts: Mutex<Counts>,
     /// Stored tables that could not be compared, each with the reason.
     pub(super) passed_over: Vec<(TableId, &'static str)>,
+    /// Why some catalogs are left out.
+    pub(super) shortfall: Option<Error>,
+    /// The tables whose rows this check leaves alone, because a scan is billed.
+    pub(super) resting: HashSet<TableId>,
 }
 
 impl Listed {
@@ -85,8 +89,9 @@ impl Workspace {
         if turned_over {
             self.organization.finish_erasing()?;
         }
-        let mut listed =
-            Listed { source, tables: listing.tables, records, found, passed_over, counts: Mutex::default() };
+        let (shortfall, tables, (counts, resting)) =
+            (listing.shortfall(), listing.tables, Default::default());
+        let mut listed = Listed { source, tables, records, found, passed_over, shortfall, counts, resting };
         self.check_details(connection, &mut listed).await?;
         self.follow_reworded_views(connection, &listed, &altered).await?;
         let found = self.check_values(connection, &listed, |table, _| returned.contains(&table.id)).await?;
@@ -126,6 +131,9 @@ fn compare(
     for before in db.tables(connection.id)? {
         let place = unseen.remove(&before.name);
         let included = options.includes(&before.name);
+        if listing.is_in_failed_catalog(&before.name) {
+            continue;
+        }
         if place.is_none() && listing.undetermined.contains(&before.name) {
             comparison.passed_over.push((before.id, "The table was locked, or being altered."));
             continue;
@@ -176,7 +184,12 @@ fn compare(
     if comparison.turned_over {
         workspace.follow_table_renames(db, connection, listing, &arrived)?;
     }
-    db.mark_verified(connection.id, now)?;
+    let shortfall = listing.shortfall();
+    // The time stands for every catalog. Only a first one is set regardless, since news is kept from then on.
+    if shortfall.is_none() || connection.verified_at.is_none() {
+        db.mark_verified(connection.id, now)?;
+    }
+    shortfall.iter().try_for_each(|reason| db.mark_unverified(connection.id, reason))?;
     Ok(comparison)
 }
 

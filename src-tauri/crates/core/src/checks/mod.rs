@@ -1,6 +1,7 @@
 //! Finding what changed. A check never starts an analysis and never calls a model.
 
 mod absent_codes;
+mod billing;
 mod codes;
 mod details;
 mod labels;
@@ -40,6 +41,8 @@ pub struct CheckOutcome {
     pub verified: bool,
     /// Why the list could not be verified.
     pub reason: Option<String>,
+    /// The reason is about some catalogs only, and the rest were checked.
+    pub partly_verified: bool,
     #[ts(type = "string | null")]
     pub verified_at: Option<Timestamp>,
     /// The tables whose state or change summary this check altered.
@@ -93,19 +96,22 @@ impl Workspace {
         connection: &Connection,
         depth: Depth,
     ) -> Result<CheckOutcome> {
-        let mut signalled = Vec::new();
+        let (mut signalled, mut shortfall) = (Vec::new(), None);
         let earlier_news = self.organization.read(|db| db.latest_news())?;
         let result: Result<Vec<Finding>, Error> = match self.verify_list(connection).await? {
             Ok(mut listed) => {
+                self.spare_billed_scans(connection, &mut listed, depth).await?;
                 let (now, interval) = (self.now(), connection.settings.options.interval_seconds);
                 let found = self.check_values(connection, &listed, |table, live| {
-                    depth == Depth::Full || table.watch.is_due(live.write_marker.as_deref(), interval, now)
+                    let is_due = || table.watch.is_due(live.write_marker.as_deref(), interval, now);
+                    depth == Depth::Full || !listed.resting.contains(&table.id) && is_due()
                 });
                 let found = found.await?;
                 listed.note(found);
                 self.note_passed_over(&listed)?;
                 signalled = self.check_signals(connection, &listed, depth).await?;
                 self.check_questions(connection, &listed, depth).await?;
+                shortfall = listed.shortfall;
                 Ok(listed.found)
             }
             Err(reason) => Err(reason),
@@ -133,8 +139,9 @@ impl Workspace {
             }
         }
         Ok(CheckOutcome {
-            verified: true,
-            reason: None,
+            verified: shortfall.is_none(),
+            partly_verified: shortfall.is_some(),
+            reason: shortfall.map(|reason| reason.to_string()),
             verified_at,
             found,
             signalled,

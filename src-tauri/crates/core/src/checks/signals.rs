@@ -43,8 +43,8 @@ impl Workspace {
             .read(|db| Ok((db.last_looks(connection.id)?, db.tables_short_of_whole(connection.id)?)))?;
         // A table that was locked or too slow a moment ago would only be waited for again.
         let unread = short.iter().filter(|table| table.watch.coverage.why_unread().is_some());
-        let due =
-            due(listed, &looks, &unread.map(|table| table.id).collect(), &listed.counts(), depth, self.now());
+        let left_alone = unread.map(|table| table.id).chain(listed.resting.iter().copied()).collect();
+        let due = due(listed, &looks, &left_alone, &listed.counts(), depth, self.now());
         let (mut signalled, mut lost) = (Vec::new(), None::<Error>);
         for batch in due.chunks(TABLES_AT_ONCE) {
             let mut loaded = self.organization.read(|db| load(db, connection, batch))?;
@@ -161,14 +161,14 @@ impl Loaded<'_> {
 fn due<'a>(
     listed: &'a Listed,
     looks: &HashMap<TableId, LastLook>,
-    unread: &HashSet<TableId>,
+    left_alone: &HashSet<TableId>,
     counts: &Counts,
     depth: Depth,
     now: Timestamp,
 ) -> Vec<Subject<'a>> {
     let (mut due, mut quiet) = (Vec::new(), Vec::new());
     for (table, place) in
-        listed.records.iter().filter(|(table, _)| table.has_card() && !unread.contains(&table.id))
+        listed.records.iter().filter(|(table, _)| table.has_card() && !left_alone.contains(&table.id))
     {
         let (live, counted, look) =
             (&listed.tables[*place], counts.get(&table.id).copied(), looks.get(&table.id));

@@ -195,7 +195,7 @@ impl Subject<'_> {
                 return after;
             }
             Some(Err(error)) => {
-                if error.code == ErrorCode::Timeout {
+                if matches!(error.code, ErrorCode::Timeout | ErrorCode::TooLarge) {
                     after.watch.timeouts += 1;
                     after.watch.timed_out_at = Some(now);
                 }

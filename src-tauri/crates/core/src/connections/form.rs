@@ -16,6 +16,7 @@ use crate::SecretInput;
 use crate::secrets::PendingSecret;
 
 const LONGEST_NAME: usize = 100;
+const MOST_SCAN_BYTES: u64 = 10_u64.pow(15);
 const DAY: u32 = 24 * 60 * 60;
 
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -93,6 +94,14 @@ impl Draft {
         if !engine.has(FormSection::TimeZone) && options.time_zone.is_some() {
             let message = format!("{} has no time zone setting.", address.engine.label());
             return Err(Error::invalid(message).remedy("Leave the time zone empty."));
+        }
+        let billing = |options: &ConnectionOptions| (options.scan_bytes, options.values_interval_seconds);
+        if !engine.has(FormSection::Billing) && billing(&options) != billing(&ConnectionOptions::default()) {
+            let message =
+                format!("{} has no byte budget and no interval for values.", address.engine.label());
+            return Err(
+                Error::invalid(message).remedy("Use the scan budget in rows, and the check interval.")
+            );
         }
         let unless = |unused, input| if unused { SecretInput::None } else { input };
         let password = PendingSecret::new(
@@ -182,6 +191,10 @@ fn tidy_options(mut options: ConnectionOptions) -> Result<ConnectionOptions> {
                 .remedy(format!("Use 1 second to {most}."))),
         };
     within("check interval", options.interval_seconds, 1..=366 * DAY, "a year")?;
+    within("interval for values", options.values_interval_seconds, 1..=366 * DAY, "a year")?;
+    if !(1..=MOST_SCAN_BYTES).contains(&options.scan_bytes) {
+        return Err(Error::invalid("The byte budget is out of range.").remedy("Use 1 byte to 1,000 TB."));
+    }
     within("connect timeout", options.connect_timeout_seconds, 1..=600, "10 minutes")?;
     within("statement timeout", options.statement_timeout_seconds, 1..=DAY, "a day")?;
     if !(1..=32).contains(&options.max_connections) {

@@ -67,9 +67,7 @@ impl Workspace {
             }
         }
         let live: HashMap<_, _> = listing.tables.iter().map(|table| (&table.name, table)).collect();
-        for from in
-            edited.iter().filter(|name| live.contains_key(name) || listing.undetermined.contains(name))
-        {
+        for from in edited.iter().filter(|name| live.contains_key(name) || listing.is_silent_on(name)) {
             let seen = db.layout(connection.id, from)?;
             let outlines = seen.iter().map(Layout::outline).chain(live.get(from).map(|now| now.outline()));
             let shapes: BTreeSet<_> = outlines.map(|outline| column_names(&outline)).collect();

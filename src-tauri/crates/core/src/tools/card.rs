@@ -23,6 +23,8 @@ pub struct ToolCard {
 #[derive(Clone, Debug, Serialize)]
 pub struct ToolJoin {
     pub columns: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub catalog: Option<String>,
     pub schema: Option<String>,
     pub table: String,
     pub target_columns: Vec<String>,
@@ -33,8 +35,8 @@ pub struct ToolJoin {
 
 impl From<Join> for ToolJoin {
     fn from(Join { columns, target, target_columns, declared, cardinality, unmatched, .. }: Join) -> Self {
-        let (schema, table) = (target.schema, target.table);
-        Self { columns, schema, table, target_columns, declared, cardinality, unmatched }
+        let (catalog, schema, table) = (target.catalog, target.schema, target.table);
+        Self { columns, catalog, schema, table, target_columns, declared, cardinality, unmatched }
     }
 }
 

@@ -56,11 +56,11 @@ impl<'a> Neighbours<'a> {
 /// The largest first. A table goes by its schema if there are several, else by its prefix, else by its joins.
 pub fn areas(tables: &[TableBrief]) -> Vec<Area<'_>> {
     let neighbours = Neighbours::new(tables);
-    let several_schemas = tables.iter().any(|table| table.name.schema != tables[0].name.schema);
+    let several_schemas = tables.iter().any(|table| table.name.namespace() != tables[0].name.namespace());
     let prefixes = prefixes(tables);
     let mut areas: BTreeMap<Option<String>, Vec<&TableBrief>> = BTreeMap::new();
     for table in neighbours.central_first(tables) {
-        let schema = table.name.schema.as_ref().filter(|_| several_schemas);
+        let schema = table.name.namespace().filter(|_| several_schemas);
         let name = (schema.map(|schema| format!("Schema {schema}")))
             .or_else(|| prefixes.get(&table.name).map(|prefix| format!("{prefix}*")))
             .or_else(|| {

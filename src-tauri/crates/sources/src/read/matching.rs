@@ -30,7 +30,7 @@ impl<B: Backend> Reader<B> {
         let tables = distinct(tables.filter(|table| table.kind != TableKind::View));
         let access: HashMap<_, _> =
             tables.iter().map(|table| &table.name).zip(self.access(&tables).await).collect();
-        let plans: Vec<_> = requests.iter().map(|request| Plan::of(request, &access)).collect();
+        let plans: Vec<_> = requests.iter().map(|request| Plan::of::<B>(request, &access)).collect();
 
         let mut large = HashMap::new();
         for (request, plan) in requests.iter().zip(&plans) {
@@ -67,21 +67,25 @@ fn distinct<'a>(tables: impl Iterator<Item = &'a ListedTable>) -> Vec<&'a Listed
 }
 
 impl<'a> Plan<'a> {
-    fn of(request: &MatchRequest<'a>, access: &HashMap<&TableName, Result<Access>>) -> Result<Option<Self>> {
+    fn of<B: Backend>(
+        request: &MatchRequest<'a>,
+        access: &HashMap<&TableName, Result<Access>>,
+    ) -> Result<Option<Self>> {
         let MatchRequest { table, target, path, leads_to_key } = *request;
         let pairs = path.pairs().map(|(own, key)| table.column(own).zip(target.column(key)));
         let pairs = pairs.collect::<Option<Vec<_>>>().filter(|pairs| !pairs.is_empty());
         let [own, theirs] = [table, target].map(|table| access.get(&table.name).cloned().transpose());
         let (Some(pairs), Some(own), Some(theirs)) = (pairs, own?, theirs?) else { return Ok(None) };
-        let (Access::Scan(rows) | Access::OverBudget(rows)) = own else { return Ok(None) };
+        let Some(rows) = own.rows() else { return Ok(None) };
         let has_index = leads_to_key && pairs.iter().all(|(own, key)| own.family == key.family);
         let (most_rows, target_rows, searches_target) = match theirs {
-            Access::Scan(target_rows) => (MATCHED_WHOLE, target_rows, target_rows > MATCHED_WHOLE),
+            // A search reads the table's slices twice.
+            Access::Scan(rows) => (MATCHED_WHOLE, rows, rows > MATCHED_WHOLE && B::KEEPS_ROW_ORDER),
             // With more values to look up, a planner would scan.
             Access::OverBudget(_) if has_index => (SAMPLED_ROWS, SAMPLED_ROWS, true),
-            Access::OverBudget(_) | Access::StructureOnly(_) => return Ok(None),
+            Access::OverBudget(_) | Access::InSlices(_) | Access::StructureOnly(_) => return Ok(None),
         };
-        let is_sampled = rows > most_rows || matches!(own, Access::OverBudget(_));
+        let is_sampled = rows > most_rows || !matches!(own, Access::Scan(_));
         let weight = 2 * (target_rows + if is_sampled { SAMPLED_ROWS } else { rows });
         Ok(Some(Self { pairs, access: own, is_sampled, searches_target, weight }))
     }
@@ -91,7 +95,7 @@ impl<'a> Plan<'a> {
 async fn part_of<B: Backend>(backend: &B, table: &ListedTable, access: Access) -> Result<Vec<String>> {
     let (table_rows, may_scan) = match access {
         Access::Scan(rows) => (rows, true),
-        Access::OverBudget(rows) => (rows, false),
+        Access::OverBudget(_) | Access::InSlices(_) => (access.rows().unwrap_or_default(), false),
         Access::StructureOnly(reason) => return Err(Error::internal(reason)),
     };
     let spread = SAMPLED_ROWS.min(table_rows.div_ceil(2));

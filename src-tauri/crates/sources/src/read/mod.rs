@@ -24,7 +24,8 @@ use tokio_util::sync::CancellationToken;
 pub(crate) use values::scan_grouped;
 
 use crate::{
-    MatchRequest, Newest, NewestRequest, Query, QueryResult, Sampled, Source, ValuesRead, ValuesRequest,
+    MatchRequest, Newest, NewestRequest, Query, QueryResult, Sampled, ScanSize, Source, ValuesRead,
+    ValuesRequest,
 };
 
 /// How many tables' statements and raw answers are held at once while their values are read.
@@ -35,12 +36,23 @@ const TABLES_IN_MEMORY: usize = 2_000;
 pub(crate) enum Access {
     Scan(u64),
     OverBudget(u64),
+    /// It may be read only through its slices, and its size may be unknown.
+    InSlices(Option<u64>),
     StructureOnly(&'static str),
 }
 
 impl Access {
     pub const COSTLY_VIEW: Self = Self::StructureOnly("Reading this view would exceed the scan budget.");
     pub const FOREIGN: Self = Self::StructureOnly("Its rows are kept on another server.");
+
+    /// To plan reads by. A table of unknown size is taken for a large one.
+    pub fn rows(&self) -> Option<u64> {
+        match *self {
+            Self::Scan(rows) | Self::OverBudget(rows) => Some(rows),
+            Self::InSlices(rows) => Some(rows.unwrap_or(10_000_000)),
+            Self::StructureOnly(_) => None,
+        }
+    }
 
     pub fn by_rows(rows: u64, budget: u64) -> Self {
         if rows <= budget { Self::Scan(rows) } else { Self::OverBudget(rows) }
@@ -52,6 +64,8 @@ pub(crate) trait Backend: Send + Sync + Sized {
     const DIALECT: &'static Dialect;
     /// More columns than this are grouped by their `text` in place of their `group_key`.
     const MOST_SEPARATE_KEYS: usize = usize::MAX;
+    /// Rows have a stored order: a slice gives the same ones twice, and the last are the newest.
+    const KEEPS_ROW_ORDER: bool = true;
 
     /// An expression for a column's text, cut to `CELL_CHARS`.
     fn text(column: &ListedColumn) -> String;
@@ -87,6 +101,18 @@ pub(crate) trait Backend: Send + Sync + Sized {
 
     /// A job that gives the view's query.
     fn definition(view: &TableName) -> Job;
+
+    async fn definitions(&self, views: &[TableName]) -> Vec<Result<Option<String>>> {
+        first_cells(self, views.iter().map(Self::definition).collect()).await
+    }
+
+    async fn scan_sizes(&self, tables: &[TableName]) -> Vec<ScanSize> {
+        vec![ScanSize::Unknown; tables.len()]
+    }
+
+    async fn snapshots(&self, tables: &[&ListedTable]) -> Vec<Option<String>> {
+        vec![None; tables.len()]
+    }
 
     /// Tests each table's present size against the scan budget.
     async fn access(&self, tables: &[&ListedTable]) -> Result<Vec<Result<Access>>>;
@@ -128,6 +154,12 @@ impl<B: Backend> Reader<B> {
     }
 }
 
+/// Of each job, unless it is null or empty.
+pub(crate) async fn first_cells(backend: &impl Backend, jobs: Vec<Job>) -> Vec<Result<Option<String>>> {
+    let grids = backend.run(jobs).await;
+    grids.into_iter().map(|grid| Ok(grid?.rows().next().and_then(|row| row.filled(0)))).collect()
+}
+
 /// Runs each item's jobs, all in one batch. An item fails if any of its jobs does.
 pub(crate) async fn run_each(backend: &impl Backend, items: Vec<Vec<Job>>) -> Vec<Result<Vec<Grid>>> {
     let counts: Vec<_> = items.iter().map(Vec::len).collect();
@@ -164,8 +196,15 @@ impl<B: Backend> Source for Reader<B> {
     }
 
     async fn definitions(&self, views: &[TableName]) -> Vec<Result<Option<String>>> {
-        let grids = self.0.run(views.iter().map(B::definition).collect()).await;
-        grids.into_iter().map(|grid| Ok(grid?.rows().next().and_then(|row| row.filled(0)))).collect()
+        self.0.definitions(views).await
+    }
+
+    async fn scan_sizes(&self, tables: &[TableName]) -> Vec<ScanSize> {
+        self.0.scan_sizes(tables).await
+    }
+
+    async fn snapshots(&self, tables: &[&ListedTable]) -> Vec<Option<String>> {
+        self.0.snapshots(tables).await
     }
 
     async fn sample(&self, tables: &[&ListedTable], rows: usize) -> Vec<Result<Sampled>> {

@@ -59,9 +59,9 @@ fn jobs<'a>(subjects: &[Result<Option<Subject<'a>>>], job: fn(&Subject<'a>) -> O
 impl<'a> Subject<'a> {
     fn new<B: Backend>(request: &'a NewestRequest<'a>, access: Access) -> Result<Option<Self>> {
         let (count, may_scan) = match access {
-            Access::StructureOnly(_) => return Ok(None),
+            Access::StructureOnly(_) | Access::InSlices(None) => return Ok(None),
             Access::Scan(rows) => (rows, true),
-            Access::OverBudget(rows) => (rows, false),
+            Access::OverBudget(rows) | Access::InSlices(Some(rows)) => (rows, false),
         };
         let table = request.table;
         let column = |name: &&str| {
@@ -127,9 +127,12 @@ impl<'a> Subject<'a> {
 
     fn light_read<B: Backend>(&self) -> Option<Job> {
         let passed_over = self.rows.count.saturating_sub(self.depth());
-        let last_stored = || format!("{} LIMIT {} OFFSET {passed_over}", self.name, self.depth());
-        self.is_light()
-            .then(|| self.select::<B>(&self.sorted::<B>().unwrap_or_else(last_stored), self.rows.count))
+        let last_stored = || {
+            let from = format!("{} LIMIT {} OFFSET {passed_over}", self.name, self.depth());
+            (B::KEEPS_ROW_ORDER || passed_over == 0).then_some(from)
+        };
+        let from = self.is_light().then(|| self.sorted::<B>().or_else(last_stored))??;
+        Some(self.select::<B>(&from, self.rows.count))
     }
 
     fn finish_light(self, grid: &Grid) -> Newest {

@@ -52,6 +52,7 @@ async fn finish<B: Backend>(
     let table_rows = match access {
         Access::StructureOnly(reason) => return Ok(Sampled::StructureOnly(reason.into())),
         Access::Scan(estimate) | Access::OverBudget(estimate) => estimate.max(rows + 1),
+        Access::InSlices(_) => access.rows().unwrap_or_default(),
     };
     let estimate = RowCount { count: table_rows, estimated: true };
     let (columns, count, bunched) = match head {
@@ -68,7 +69,8 @@ async fn finish<B: Backend>(
             (transpose(table, without_overlap(&grids, table.columns.len()).into_iter()), estimate, bunched)
         }
     };
-    Ok(Sampled::Rows(Sample { columns, whole: !count.estimated, bunched, table_rows: Some(count) }))
+    let table_rows = (!matches!(access, Access::InSlices(None))).then_some(count);
+    Ok(Sampled::Rows(Sample { columns, whole: !count.estimated, bunched, table_rows }))
 }
 
 /// About `rows` rows, picked evenly where the table allows it, and whether they are bunched instead.

@@ -21,12 +21,14 @@ pub(super) async fn read<B: Backend>(
                 scanned.push(at);
                 scans.push((tally, if request.table.kind == TableKind::View { Job::HEAVY } else { rows }));
             }
-            Ok((Access::OverBudget(rows), tally)) if !tally.columns.is_empty() => {
+            Ok((access @ (Access::OverBudget(_) | Access::InSlices(_)), tally))
+                if !tally.columns.is_empty() =>
+            {
                 partial.push(at);
-                partials.push(read_part(backend, request.table, tally, rows));
+                partials.push(read_part(backend, request.table, tally, access.rows().unwrap_or_default()));
             }
             Ok((Access::StructureOnly(reason), _)) => answers[at] = Ok(ValuesRead::Skipped(reason.into())),
-            Ok((Access::OverBudget(_), tally)) => answers[at] = Ok(tally.finish(false)),
+            Ok((Access::OverBudget(_) | Access::InSlices(_), tally)) => answers[at] = Ok(tally.finish(false)),
         }
     }
     let (scans, partials) = tokio::join!(backend.scan(scans), each_until_lost(partials));

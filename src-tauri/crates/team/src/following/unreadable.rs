@@ -70,7 +70,7 @@ pub fn hide_unreadable(db: &Db<'_, Organization>, connection: &Connection, listi
     let live: HashMap<_, _> = listing.tables.iter().map(|table| (&table.name, table)).collect();
     let mut changed = Vec::new();
     for table in db.followed_items::<PublishedTable>(TABLE)? {
-        if table.connection != connection.name || listing.undetermined.contains(&table.name) {
+        if table.connection != connection.name || listing.is_silent_on(&table.name) {
             continue;
         }
         let key = table_key(&table.connection, &table.name);
@@ -81,5 +81,8 @@ pub fn hide_unreadable(db: &Db<'_, Organization>, connection: &Connection, listi
         }
     }
     write_tables(db, changed)?;
-    db.clear_unverified(connection.id)
+    match listing.shortfall() {
+        Some(reason) => db.mark_unverified(connection.id, &reason),
+        None => db.clear_unverified(connection.id),
+    }
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use tablekeep_core::{ConnectionForm, Error, Result, SecretInput};
 use tablekeep_domain::{Pattern, SshAuth, SshTunnel, TlsMode};
 
-use crate::terminal::{seconds, secret_input};
+use crate::terminal::{bytes, seconds, secret_input};
 
 #[derive(Args)]
 pub(crate) struct ConnectionFlags {
@@ -20,7 +20,7 @@ pub(crate) struct ConnectionFlags {
     /// Forget the stored password
     #[arg(long, group = "password")]
     no_password: bool,
-    /// Only tables that match, tried on table and on schema.table; repeatable, and "" for all
+    /// Only tables that match, as table, schema.table or catalog.schema.table; repeatable, and "" for all
     #[arg(long, value_name = "PATTERN")]
     include: Vec<String>,
     /// Leave out tables that match; repeatable, and "" for none, not even dbt's temporary tables
@@ -32,6 +32,12 @@ pub(crate) struct ConnectionFlags {
     /// The most rows of one table that may be scanned [default: 5000000]
     #[arg(long, value_name = "ROWS")]
     scan_budget: Option<u64>,
+    /// On a warehouse: the most bytes that one statement may scan [default: 10GB]
+    #[arg(long, value_parser = bytes, value_name = "SIZE")]
+    scan_bytes: Option<u64>,
+    /// On a warehouse: how often background checks may read a table's rows [default: 24h]
+    #[arg(long, value_parser = seconds, value_name = "TIME")]
+    values_interval: Option<u32>,
     /// How many connections to open at once; further queries wait their turn [default: 4]
     #[arg(long, value_name = "COUNT")]
     max_connections: Option<u32>,
@@ -92,6 +98,8 @@ impl ConnectionFlags {
         let options = &mut form.options;
         options.interval_seconds = self.interval.unwrap_or(options.interval_seconds);
         options.scan_budget = self.scan_budget.unwrap_or(options.scan_budget);
+        options.scan_bytes = self.scan_bytes.unwrap_or(options.scan_bytes);
+        options.values_interval_seconds = self.values_interval.unwrap_or(options.values_interval_seconds);
         options.max_connections = self.max_connections.unwrap_or(options.max_connections);
         options.statement_timeout_seconds =
             self.statement_timeout.unwrap_or(options.statement_timeout_seconds);
