@@ -53,6 +53,15 @@ test("each engine shows the fields and sections that it has", async () => {
   await window.sees("Scan budget");
   expect(await shown()).not.toMatch(/Host|TLS|SSH|Failover|Time zone/);
   await window.review("connection-sqlite");
+
+  await window.type(URL_FIELD, "trino://reader@localhost/lake/sales,crm");
+  await window.sees("Scan budget (GB)");
+  expect(await window.driver.executeScript(valuesOfFields)).toEqual(
+    expect.arrayContaining(["8080", "lake/sales,crm", "10"]),
+  );
+  expect(await shown()).toMatch(/Catalogs.*Password or token.*TLS/s);
+  expect(await shown()).not.toMatch(/SSH|Failover/);
+  await window.review("connection-trino");
 });
 
 const valuesOfFields =

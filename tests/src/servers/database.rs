@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use tablekeep_domain::{Engine, TableName};
 use tablekeep_sources::dialect;
 
-use super::{Rows, Server, Session, run};
+use super::{Rows, Server, Session, Trino, run};
 
 /// A fresh, empty database with an owner and a reader. Every method blocks, and panics on failure.
 pub struct TestDatabase {
@@ -19,10 +19,23 @@ pub struct TestDatabase {
 enum Place {
     Server(Arc<Server>),
     File(Engine, tempfile::TempDir),
+    /// A catalog over a PostgreSQL database, in which tests make and change their tables.
+    Trino(Box<TestDatabase>),
 }
 
 impl TestDatabase {
     pub fn new(engine: Engine) -> Self {
+        if engine == Engine::Trino {
+            let behind = Self::new(Engine::Postgres);
+            let url = format!(
+                "jdbc:postgresql://127.0.0.1:{}/{}",
+                Server::shared(Engine::Postgres).port(),
+                behind.name
+            );
+            let name =
+                Trino::new_catalog("postgresql", &[("connection-url", &url), ("connection-user", "owner")]);
+            return Self { name, place: Place::Trino(Box::new(behind)), granted: Mutex::default() };
+        }
         if !matches!(engine, Engine::Sqlite | Engine::Duckdb) {
             return Self::on(&Server::shared(engine));
         }
@@ -66,6 +79,7 @@ impl TestDatabase {
         match &self.place {
             Place::Server(server) => server.engine(),
             Place::File(engine, _) => *engine,
+            Place::Trino(_) => Engine::Trino,
         }
     }
 
@@ -88,12 +102,14 @@ impl TestDatabase {
         match &self.place {
             Place::Server(server) => server.url(&self.reader(), server.reader_port(), &self.name),
             Place::File(..) => self.owner_url(),
+            Place::Trino(_) => Trino::url(&self.reader(), &format!("{}/public", self.name)),
         }
     }
 
     pub fn owner_url(&self) -> String {
         match &self.place {
             Place::Server(server) => server.owner_url(&self.name),
+            Place::Trino(_) => Trino::url("owner", &format!("{}/public", self.name)),
             Place::File(engine, _) => format!("{}:{}", engine.label().to_lowercase(), self.path().display()),
         }
     }
@@ -103,6 +119,12 @@ impl TestDatabase {
         let usual = match self.engine() {
             Engine::Postgres => "public",
             Engine::Duckdb => "main",
+            Engine::Trino => {
+                return TableName {
+                    catalog: Some(self.name.clone()),
+                    ..TableName::new(Some("public"), table)
+                };
+            }
             _ => return TableName::new(None, table),
         };
         let (schema, table) = table.split_once('.').unwrap_or((usual, table));
@@ -111,11 +133,17 @@ impl TestDatabase {
 
     /// An owner's connection that stays open, to hold a lock or a transaction.
     pub fn session(&self) -> Session {
-        Session::connect(&self.owner_url()).unwrap()
+        match self.place {
+            Place::Trino(_) => Session::Trino(Trino::owner().within(&self.name, "public")),
+            _ => Session::connect(&self.owner_url()).unwrap(),
+        }
     }
 
     /// Runs statements as the owner. On MySQL, new tables are granted to the reader after the last one.
     pub fn execute(&self, sql: &str) {
+        if let Place::Trino(behind) = &self.place {
+            return behind.execute(sql);
+        }
         let mut owner = self.session();
         owner.execute(sql);
         self.grant_new_tables(&mut owner);
@@ -155,6 +183,7 @@ impl TestDatabase {
             Place::File(engine, folder) => {
                 move_table(*engine, table, &self.path(), &folder.path().join("revoked.db"))
             }
+            Place::Trino(_) => Trino::set_hidden(&self.reader(), table, true),
             _ => self.execute(&format!("REVOKE SELECT ON {} FROM {}", self.quoted(table), self.reader())),
         }
     }
@@ -164,6 +193,7 @@ impl TestDatabase {
             Place::File(engine, folder) => {
                 move_table(*engine, table, &folder.path().join("revoked.db"), &self.path())
             }
+            Place::Trino(_) => Trino::set_hidden(&self.reader(), table, false),
             _ => self.execute(&format!("GRANT SELECT ON {} TO {}", self.quoted(table), self.reader())),
         }
     }
@@ -173,6 +203,7 @@ impl TestDatabase {
     pub fn outage(&self) -> Outage<'_> {
         let reader = self.reader();
         match self.engine() {
+            Engine::Trino => self.admit_trino(false),
             Engine::Postgres => self.execute(&format!(
                 "ALTER ROLE {reader} CONNECTION LIMIT 0; COMMIT;
                  SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE usename = '{reader}'"
@@ -193,6 +224,12 @@ impl TestDatabase {
         }
         Outage(self)
     }
+
+    fn admit_trino(&self, admits: bool) {
+        let Place::Trino(behind) = &self.place else { return };
+        let sql = format!("ALTER DATABASE {} ALLOW_CONNECTIONS {admits}", behind.name);
+        Server::shared(Engine::Postgres).session().execute(&sql);
+    }
 }
 
 pub struct Outage<'a>(&'a TestDatabase);
@@ -201,6 +238,7 @@ impl Drop for Outage<'_> {
     fn drop(&mut self) {
         let database = self.0;
         match database.engine() {
+            Engine::Trino => database.admit_trino(true),
             Engine::Postgres => {
                 database.execute(&format!("ALTER ROLE {} CONNECTION LIMIT -1", database.reader()))
             }

@@ -1,4 +1,4 @@
-//! PostgreSQL, MariaDB, SQLite and DuckDB, started by the tests themselves.
+//! PostgreSQL, MariaDB, SQLite and DuckDB, started by the tests themselves, and Trino, started by `scripts/trino`.
 //!
 //! | Variable | Effect |
 //! |---|---|
@@ -15,6 +15,7 @@ mod proxy;
 mod server;
 mod session;
 mod ssh;
+mod trino;
 
 pub use database::{Outage, TestDatabase};
 pub use duckdb::Shell;
@@ -24,6 +25,7 @@ pub use server::Server;
 pub use session::{Rows, Session};
 pub use ssh::SshServer;
 use tablekeep_domain::Engine;
+pub use trino::Trino;
 
 /// Those on which every suite runs. The others get the contract, the guard's lists and a suite of their own.
 pub const ENGINES: [Engine; 3] = [Engine::Postgres, Engine::Mysql, Engine::Sqlite];
@@ -35,6 +37,7 @@ pub fn cases(list: &str, engine: Engine) -> Vec<&str> {
         Engine::Mysql => 'm',
         Engine::Sqlite => 's',
         Engine::Duckdb => 'd',
+        Engine::Trino => 't',
     };
     let lines = list.lines().map(|line| line.split_once(" | ").unwrap());
     lines.filter(|(engines, _)| engines.contains(initial)).map(|(_, case)| case).collect()

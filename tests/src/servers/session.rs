@@ -8,7 +8,7 @@ use tokio::runtime::Runtime;
 pub type Rows = Vec<Vec<Option<String>>>;
 
 /// Blocks on a runtime of its own, so that plain and async tests can both call it.
-fn block_on<T: Send>(future: impl Future<Output = T> + Send) -> T {
+pub(super) fn block_on<T: Send>(future: impl Future<Output = T> + Send) -> T {
     static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
     std::thread::scope(|scope| scope.spawn(|| RUNTIME.block_on(future)).join().unwrap())
 }
@@ -19,6 +19,7 @@ pub enum Session {
     Mysql(MySqlConnection),
     Sqlite(rusqlite::Connection),
     Duckdb(super::Shell),
+    Trino(super::Trino),
 }
 
 macro_rules! fetch {
@@ -58,6 +59,7 @@ impl Session {
         match self {
             Self::Postgres(connection) => fetch!(connection, sql),
             Self::Mysql(connection) => fetch!(connection, sql),
+            Self::Trino(trino) => trino.query(sql),
             Self::Duckdb(shell) => {
                 shell.run(sql).unwrap_or_else(|error| panic!("{error}\nin: {sql:.2000}")).1
             }

@@ -3,7 +3,7 @@ use tablekeep_tests::servers::{Server, TestDatabase, free_port};
 
 use crate::support::*;
 
-on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb] [an_outage_is_an_error_and_then_over]);
+on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb, trino: Trino] [an_outage_is_an_error_and_then_over]);
 on!([postgres_server: Postgres, mysql_server: Mysql] [
     wrong_settings_each_get_a_remedy,
     a_locked_table_times_out_alone,

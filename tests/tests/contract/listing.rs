@@ -8,6 +8,8 @@ on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb] [
     keys_are_described,
     the_write_marker_moves_with_writes,
 ]);
+// Trino tells of no keys, checks or writes.
+on!([trino: Trino] [a_revoked_table_leaves_and_returns]);
 on!([postgres_server: Postgres, mysql_server: Mysql] [only_what_can_be_selected_is_listed]);
 on!([mysql_views: Mysql, sqlite_views: Sqlite, duckdb_views: Duckdb] [a_view_over_a_dropped_table_is_not_listed]);
 
@@ -20,7 +22,9 @@ async fn a_revoked_table_leaves_and_returns(engine: Engine) {
     assert_eq!(names(&source).await, ["a", "b", "v"]);
     let only =
         source.list_only(&[db.table_name("v"), db.table_name("A"), db.table_name("it's\\")]).await.unwrap();
-    assert_eq!(only.tables.iter().map(|table| table.kind).collect::<Vec<_>>(), [TableKind::View]);
+    // To Trino, another database's view is a table.
+    let kind = if engine == Engine::Trino { TableKind::Table } else { TableKind::View };
+    assert_eq!(only.tables.iter().map(|table| table.kind).collect::<Vec<_>>(), [kind]);
 }
 
 async fn check_lists_are_declared_values(engine: Engine) {

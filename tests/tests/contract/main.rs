@@ -3,9 +3,12 @@
 /// Runs each named `async fn(Engine)` as a test per engine.
 macro_rules! on {
     ([$($module:ident: $engine:ident),+] $tests:tt) => { $(on!(@engine $module $engine $tests);)+ };
-    (@engine $module:ident $engine:ident [$($test:ident),+ $(,)?]) => {
+    (@engine $module:ident Trino $tests:tt) => { on!(@tests $module Trino #[ignore = "needs scripts/trino"] $tests); };
+    (@engine $module:ident $engine:ident $tests:tt) => { on!(@tests $module $engine #[cfg(test)] $tests); };
+    (@tests $module:ident $engine:ident #[$mark:meta] [$($test:ident),+ $(,)?]) => {
         mod $module {
             $(#[tokio::test]
+            #[$mark]
             async fn $test() {
                 super::$test(tablekeep_domain::Engine::$engine).await;
             })+

@@ -5,12 +5,12 @@ use std::time::Duration;
 use serde_json::json;
 use tablekeep_domain::{ConnectionOptions, Engine, ErrorCode};
 use tablekeep_sources::{Query, Source};
-use tablekeep_tests::servers::{Server, Session, TestDatabase};
+use tablekeep_tests::servers::{Server, Session, TestDatabase, Trino};
 use tokio_util::sync::CancellationToken;
 
 use crate::support::*;
 
-on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb] [
+on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb, trino: Trino] [
     results_are_exact_and_capped,
     an_owner_cannot_write,
     a_query_is_stopped_on_the_server,
@@ -91,6 +91,9 @@ async fn a_query_is_stopped_on_the_server(engine: Engine) {
                 "SELECT 1 FROM information_schema.processlist WHERE user = '{reader}' AND info {running}"
             ))
             .is_empty(),
+        Engine::Trino => Trino::history(&reader)
+            .iter()
+            .any(|(state, sql)| state == "RUNNING" && sql.starts_with("SELECT sum(")),
         // A running query holds the file's shared lock.
         Engine::Sqlite => {
             let file = rusqlite::Connection::open(db.path()).unwrap();

@@ -6,7 +6,7 @@ use tablekeep_tests::servers::{Server, TestDatabase};
 
 use crate::support::{counts, database, names, open, run, sample, values};
 
-on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb] [a_table_of_very_many_code_columns_is_read]);
+on!([postgres: Postgres, mysql: Mysql, sqlite: Sqlite, duckdb: Duckdb, trino: Trino] [a_table_of_very_many_code_columns_is_read]);
 
 async fn a_table_of_very_many_code_columns_is_read(engine: Engine) {
     // InnoDB allows 1,017 columns.

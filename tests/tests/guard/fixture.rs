@@ -113,6 +113,7 @@ pub fn run(session: &mut Session, sql: &str) -> Result<(Vec<String>, Rows), Stri
     match session {
         Session::Postgres(connection) => fetch!(connection),
         Session::Mysql(connection) => fetch!(connection),
+        Session::Trino(trino) => trino.run(sql),
         Session::Duckdb(shell) => shell.run(sql),
         Session::Sqlite(file) => {
             let statement = file.prepare(sql).map_err(|error| error.to_string())?;

@@ -1,8 +1,11 @@
 //! The parser knows the keywords of many databases. Those that an engine lacks are ordinary names there.
 
 use sqlparser::keywords::ALL_KEYWORDS;
+use tablekeep_domain::Engine;
 
-use crate::fixture::{ENGINES, Fixture, run};
+use crate::fixture::{Fixture, run};
+
+on_all_engines!(a_word_that_the_engine_takes_for_a_name_is_one);
 
 const USES: [&str; 4] = [
     "SELECT @, @ + 1 AS b, sum(@) AS c FROM (SELECT 7 AS @) t WHERE @ > 0 AND t.@ IN (7) GROUP BY @ ORDER BY @",
@@ -12,13 +15,12 @@ const USES: [&str; 4] = [
 ];
 
 /// Standard SQL's own words, and a few more that nobody names a thing. They work in quotes.
-const NEED_QUOTES: &str = "ANALYZE ARRAY END EXPLAIN FALSE FETCH FOR FULL LATERAL LOCALTIME LOCALTIMESTAMP OFFSET \
-    PARTITION QUALIFY RECURSIVE SET SQL_BUFFER_RESULT SQL_NO_CACHE TABLESAMPLE TRUE UNNEST WINDOW WITH";
+const NEED_QUOTES: &str = "ALL ANALYZE ARRAY END EXPLAIN FALSE FETCH FOR FULL LATERAL LIMIT LOCALTIME \
+    LOCALTIMESTAMP OFFSET PARTITION QUALIFY RECURSIVE SET SQL_BUFFER_RESULT SQL_NO_CACHE TABLESAMPLE TRUE UNNEST WINDOW WITH";
 
-#[test]
-fn a_word_that_the_engine_takes_for_a_name_is_one() {
+fn a_word_that_the_engine_takes_for_a_name_is_one(engines: &[Engine]) {
     let mut failures = Vec::new();
-    for engine in ENGINES {
+    for &engine in engines {
         let fixture = Fixture::new(engine);
         let mut session = fixture.database.session();
         for template in USES {

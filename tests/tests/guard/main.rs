@@ -1,5 +1,23 @@
 //! The SQL guard against real servers, on an owner's account, so that only the guard stands in the way.
 
+/// Makes two tests of each `fn name(engines: &[Engine])`, since Trino is not always there.
+macro_rules! on_all_engines {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn local() {
+                super::$test(&crate::fixture::ENGINES);
+            }
+
+            #[test]
+            #[ignore = "needs scripts/trino"]
+            fn trino() {
+                super::$test(&[tablekeep_domain::Engine::Trino]);
+            }
+        }
+    )*};
+}
+
 mod fixture;
 mod keywords;
 mod rules;
@@ -14,10 +32,22 @@ use tablekeep_sources::{Credentials, Query, open, parse_url};
 use tablekeep_tests::servers::{Session, cases};
 use tokio_util::sync::CancellationToken;
 
+on_all_engines!(
+    analytic_queries_give_the_same_result_as_their_original_text,
+    writes_and_escapes_are_refused,
+    personal_values_are_masked_and_nothing_else,
+    a_hidden_table_gets_the_reply_of_a_name_that_never_existed
+);
+
 /// Runs every case on every engine, and reports all the failures together.
-fn each_case(list: &str, fewest: usize, test: impl Fn(&Fixture, &mut Session, &str) -> Result<(), String>) {
+fn each_case(
+    engines: &[Engine],
+    list: &str,
+    fewest: usize,
+    test: impl Fn(&Fixture, &mut Session, &str) -> Result<(), String>,
+) {
     let mut failures = Vec::new();
-    for engine in ENGINES {
+    for &engine in engines {
         let (fixture, cases) = (Fixture::new(engine), cases(list, engine));
         assert!(cases.len() >= fewest, "{engine:?} has {} cases", cases.len());
         let mut session = fixture.database.session();
@@ -33,9 +63,8 @@ fn same<T: PartialEq + std::fmt::Debug>(actual: T, expected: T) -> Result<(), St
     if actual == expected { Ok(()) } else { Err(format!("got {actual:?}, not {expected:?}")) }
 }
 
-#[test]
-fn analytic_queries_give_the_same_result_as_their_original_text() {
-    each_case(include_str!("accepted.txt"), 60, |fixture, session, sql| {
+fn analytic_queries_give_the_same_result_as_their_original_text(engines: &[Engine]) {
+    each_case(engines, include_str!("accepted.txt"), 60, |fixture, session, sql| {
         let checked = fixture.check(sql).map_err(|error| error.to_string())?;
         same(fixture.guard.tables_read(sql), Ok(checked.tables.clone()))?;
         let original = sql.trim_end_matches([';', ' ']);
@@ -54,17 +83,15 @@ fn analytic_queries_give_the_same_result_as_their_original_text() {
     });
 }
 
-#[test]
-fn writes_and_escapes_are_refused() {
-    each_case(include_str!("refused.txt"), 30, |fixture, _, sql| match fixture.check(sql) {
+fn writes_and_escapes_are_refused(engines: &[Engine]) {
+    each_case(engines, include_str!("refused.txt"), 30, |fixture, _, sql| match fixture.check(sql) {
         Ok(checked) => Err(format!("passed as {}", checked.sql)),
         Err(error) => same(error.remedy.is_some(), true),
     });
 }
 
-#[test]
-fn personal_values_are_masked_and_nothing_else() {
-    each_case(include_str!("masks.txt"), 18, |fixture, session, case| {
+fn personal_values_are_masked_and_nothing_else(engines: &[Engine]) {
+    each_case(engines, include_str!("masks.txt"), 18, |fixture, session, case| {
         let (expected, sql) = case.split_once(" | ").unwrap();
         let checked = fixture.check(sql).map_err(|error| error.to_string())?;
         let (columns, rows) = run(session, &checked.sql)?;
@@ -76,23 +103,22 @@ fn personal_values_are_masked_and_nothing_else() {
     });
 }
 
-#[test]
-fn a_hidden_table_gets_the_reply_of_a_name_that_never_existed() {
-    let positions = "pmsd | SELECT * FROM @
-        pmsd | SELECT 1 FROM orders LEFT JOIN (customers JOIN @ USING (id)) ON true
-        pmsd | SELECT 1 FROM orders o JOIN customers c ON c.id IN (SELECT id FROM @)
-        pmsd | SELECT (SELECT pay FROM @)
-        pmsd | SELECT * FROM (SELECT 1 UNION SELECT pay FROM @) t
-        pmsd | WITH unused AS (SELECT * FROM @) SELECT 1
-        pmsd | WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT pay FROM r, @) SELECT * FROM r
-        pmsd | SELECT 1 FROM orders WHERE EXISTS (SELECT 1 FROM @)
-        pmsd | SELECT 1 FROM orders GROUP BY (SELECT pay FROM @)
-        pmsd | SELECT count(*) FROM orders HAVING count(*) < (SELECT pay FROM @)
-        pmsd | SELECT 1 FROM orders ORDER BY (SELECT pay FROM @)
-        pmsd | SELECT CASE WHEN true THEN coalesce((SELECT pay FROM @), 0) END
-        pmsd | SELECT sum(id) OVER (PARTITION BY (SELECT pay FROM @)) FROM orders
-        pmsd | SELECT 1 FROM orders WINDOW w AS (ORDER BY (SELECT pay FROM @))
-        pmsd | VALUES ((SELECT pay FROM @))
+fn a_hidden_table_gets_the_reply_of_a_name_that_never_existed(engines: &[Engine]) {
+    let positions = "pmsdt | SELECT * FROM @
+        pmsdt | SELECT 1 FROM orders LEFT JOIN (customers JOIN @ USING (id)) ON true
+        pmsdt | SELECT 1 FROM orders o JOIN customers c ON c.id IN (SELECT id FROM @)
+        pmsdt | SELECT (SELECT pay FROM @)
+        pmsdt | SELECT * FROM (SELECT 1 UNION SELECT pay FROM @) t
+        pmsdt | WITH unused AS (SELECT * FROM @) SELECT 1
+        pmsdt | WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT pay FROM r, @) SELECT * FROM r
+        pmsdt | SELECT 1 FROM orders WHERE EXISTS (SELECT 1 FROM @)
+        pmsdt | SELECT 1 FROM orders GROUP BY (SELECT pay FROM @)
+        pmsdt | SELECT count(*) FROM orders HAVING count(*) < (SELECT pay FROM @)
+        pmsdt | SELECT 1 FROM orders ORDER BY (SELECT pay FROM @)
+        pmsdt | SELECT CASE WHEN true THEN coalesce((SELECT pay FROM @), 0) END
+        pmsdt | SELECT sum(id) OVER (PARTITION BY (SELECT pay FROM @)) FROM orders
+        pmsdt | SELECT 1 FROM orders WINDOW w AS (ORDER BY (SELECT pay FROM @))
+        pmsdt | VALUES ((SELECT pay FROM @))
         psd | SELECT 1 LIMIT 1 OFFSET (SELECT pay FROM @)
         psd | SELECT count(*) FILTER (WHERE id IN (SELECT id FROM @)) FROM orders
         psd | SELECT * FROM json_each((SELECT json_array(pay) FROM @))
@@ -105,8 +131,10 @@ fn a_hidden_table_gets_the_reply_of_a_name_that_never_existed() {
         d   | SELECT * REPLACE ((SELECT pay FROM @) AS id) FROM orders
         d   | SELECT id FROM orders QUALIFY rank() OVER () < (SELECT pay FROM @)
         d   | SELECT {'a': [(SELECT pay FROM @)]}
+        t   | SELECT * FROM UNNEST((SELECT array_agg(pay) FROM public.@)) WITH ORDINALITY u(a, n)
+        t   | SELECT TRY_CAST((SELECT pay FROM @) AS int)
         m   | SELECT * FROM JSON_TABLE((SELECT pay FROM @), '$' COLUMNS (v int PATH '$')) j";
-    each_case(positions, 15, |fixture, _, sql| {
+    each_case(engines, positions, 15, |fixture, _, sql| {
         let reply = |table| {
             let error = fixture.check(&sql.replace('@', table)).err();
             error.map(|error| (error.code, error.to_string().replace(table, "@")))

@@ -10,10 +10,16 @@ use crate::stores::{Stores, finding};
 
 on_each_engine!(mistakes_are_found_and_right_queries_pass_in_silence);
 
+#[test]
+#[ignore = "needs scripts/trino"]
+fn mistakes_are_found_on_trino() {
+    mistakes_are_found_and_right_queries_pass_in_silence(Engine::Trino);
+}
+
 /// The stores with their people and invoices. People 1 and 2 share a name, and invoices 1 and 2 an amount.
 fn with_invoices(engine: Engine) -> Stores {
     let mut stores = Stores::new(engine);
-    let moment = if engine == Engine::Postgres { "timestamp" } else { "datetime" };
+    let moment = if matches!(engine, Engine::Postgres | Engine::Trino) { "timestamp" } else { "datetime" };
     let invoice = |n: usize| {
         let (state, reason) =
             (["paid", "unpaid", "void"][n % 3], ["'late'", "'fraud'", "'late'", "NULL"][n % 4]);

@@ -19,7 +19,7 @@ impl Stores {
     pub fn new(engine: Engine) -> Self {
         let database = TestDatabase::new(engine);
         let (moment, json) = match engine {
-            Engine::Postgres => ("timestamp", "jsonb"),
+            Engine::Postgres | Engine::Trino => ("timestamp", "jsonb"),
             Engine::Mysql => ("datetime", "json"),
             _ => ("datetime", "text"),
         };

@@ -435,7 +435,7 @@ deprecated?: boolean,
  */
 use_instead?: TableName, };
 
-export type Engine = "postgres" | "mysql" | "sqlite" | "duckdb";
+export type Engine = "postgres" | "mysql" | "sqlite" | "duckdb" | "trino";
 
 /**
  * What a connection to an engine is made of, and so what its form shows.

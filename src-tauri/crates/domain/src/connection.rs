@@ -14,6 +14,7 @@ pub enum Engine {
     Mysql,
     Sqlite,
     Duckdb,
+    Trino,
 }
 
 impl Engine {
@@ -23,6 +24,7 @@ impl Engine {
             Self::Mysql => "MySQL",
             Self::Sqlite => "SQLite",
             Self::Duckdb => "DuckDB",
+            Self::Trino => "Trino",
         }
     }
 }

@@ -52,6 +52,7 @@ register! {
     Mysql => mysql,
     Sqlite => sqlite,
     Duckdb => duckdb,
+    Trino => trino,
 }
 
 pub fn dialect(engine: Engine) -> &'static Dialect {

@@ -17,6 +17,7 @@ mod result;
 mod sample;
 mod source;
 mod sqlite;
+mod trino;
 mod url;
 
 pub use driver::{Abilities, DRIVERS, Driver, dialect, driver, open};

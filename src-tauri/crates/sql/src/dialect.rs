@@ -153,6 +153,8 @@ pub struct Types {
 /// Where the same SQL gives another number, with no error.
 pub struct Behaviour {
     pub divides_integers_whole: bool,
+    /// The 1 to multiply an integer by, so that its quotient keeps every digit of the fraction.
+    pub fractional_one: &'static str,
     pub nulls_sort_high: bool,
     /// In either direction.
     pub nulls_sort_last: bool,
@@ -215,7 +217,7 @@ impl Dialect {
     pub fn spell(&self, name: &str) -> String {
         let folds = self.names.unquoted_are_lowered && name.chars().any(char::is_uppercase);
         let plain = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+            && name.chars().all(|c| (c.is_alphanumeric() || c == '_') && self.grammar.is_identifier_part(c));
         let lowered = name.to_lowercase();
         let reserved = has(RESERVED, &lowered) || has(self.names.reserved, &lowered);
         if plain && !folds && !reserved { name.to_owned() } else { self.quote(name) }

@@ -183,6 +183,7 @@ static ANY_ENGINE: Dialect = Dialect {
     },
     behaviour: Behaviour {
         divides_integers_whole: false,
+        fractional_one: "1.0",
         nulls_sort_high: false,
         nulls_sort_last: false,
         bare_columns: BareColumns::Refused,

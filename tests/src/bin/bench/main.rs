@@ -16,6 +16,7 @@ mod serve;
 mod shapes;
 mod sync;
 mod timing;
+mod trino;
 mod verified;
 
 use std::path::PathBuf;
@@ -51,6 +52,8 @@ enum Scenario {
     Verified,
     Mariadb,
     Sqlite,
+    /// A background check of 500 tables, under scripts/trino
+    Trino,
     /// Wide tables, long text, code tables and partitions
     Shapes,
     /// What a change sends to a model
@@ -130,6 +133,7 @@ fn main() {
             Scenario::Verified => bench.verified(),
             Scenario::Mariadb => bench.mariadb(),
             Scenario::Sqlite => bench.sqlite(),
+            Scenario::Trino => bench.trino(),
             Scenario::Shapes => bench.shapes(),
             Scenario::Change => bench.change(),
             Scenario::Commands => bench.commands(),

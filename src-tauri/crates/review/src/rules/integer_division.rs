@@ -88,11 +88,12 @@ pub(crate) async fn check(review: &Review<'_>) -> Vec<Finding> {
             (false, true) => review.rows_of(scope, &[]) + &group_by(&review.all_sql(review.groups(scope))),
             (false, false) => review.rows_of(scope, &[]),
         };
+        let one = query.statement.dialect.behaviour.fractional_one;
         // The server's own types have the last word: the two differ only if it did divide as whole numbers.
         let sql = format!(
-            "SELECT cut, exact FROM (SELECT ({a}) / nullif({b}, 0) AS cut, 1.0 * ({a}) / nullif({b}, 0) AS exact {rows}) AS each_row WHERE abs(cut - exact) > 0.000001 LIMIT 1"
+            "SELECT cut, exact FROM (SELECT ({a}) / nullif({b}, 0) AS cut, {one} * ({a}) / nullif({b}, 0) AS exact {rows}) AS each_row WHERE abs(cut - exact) > 0.000001 LIMIT 1"
         );
-        let (shown, remedy) = (review.shown(value), "Multiply the first by 1.0 before dividing.");
+        let (shown, remedy) = (review.shown(value), &format!("Multiply the first by {one} before dividing."));
         found.extend(review.ask_in(Suspicion::Strong, scope, sql).await.finding(
             |row| {
                 let example = row

@@ -6,6 +6,7 @@ pub(crate) mod postgres;
 mod queue;
 mod shape;
 pub(crate) mod sqlite;
+pub(crate) mod trino;
 
 use std::time::Duration;
 

@@ -66,6 +66,7 @@ pub static DIALECT: Dialect = Dialect {
     },
     behaviour: Behaviour {
         divides_integers_whole: false,
+        fractional_one: "1.0",
         nulls_sort_high: false,
         nulls_sort_last: true,
         bare_columns: BareColumns::Refused,
@@ -124,7 +125,9 @@ fn stand_in(place: &Place) -> Option<StandIn> {
         ["FOR", _, "IN", ..] | ["FOR", _, ",", _, "IN", ..] => {
             refuse("A list comprehension", "Write list_transform or list_filter with a lambda.")
         }
-        ["EXCLUDE", ..] if !matches!(place.before, "*" | "ROW" | "PRECEDING" | "FOLLOWING") => Some(StandIn::Name),
+        ["EXCLUDE", ..] if !matches!(place.before, "*" | "ROW" | "PRECEDING" | "FOLLOWING") => {
+            Some(StandIn::Name)
+        }
         ["VALUES", next @ ..] if next.first() != Some(&"(") => Some(StandIn::Name),
         ["ISNULL", ..] => Some(StandIn::Like("NOTNULL")),
         ["INTERVAL", next, ..] if next.starts_with(|c: char| c.is_ascii_digit()) => None,

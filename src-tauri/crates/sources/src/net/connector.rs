@@ -179,10 +179,7 @@ fn check(address: &Address) -> Result<()> {
     {
         return Err(Error::invalid("The user, the database or a setting has a NUL character in it."));
     }
-    if tls.client_cert.is_some() != tls.client_key.is_some() {
-        return Err(Error::invalid("A client certificate and its key go together.")
-            .remedy("Give both sslcert and sslkey, or neither."));
-    }
+    require_whole_identity(tls)?;
     address.session_setting().filter(|_| !driver(*engine).form.has(FormSection::Session)).map_or(
         Ok(()),
         |name| {
@@ -192,12 +189,22 @@ fn check(address: &Address) -> Result<()> {
     )
 }
 
+pub(crate) fn require_whole_identity(tls: &Tls) -> Result<()> {
+    if tls.client_cert.is_some() != tls.client_key.is_some() {
+        return Err(Error::invalid("A client certificate and its key go together.")
+            .remedy("Give both sslcert and sslkey, or neither."));
+    }
+    Ok(())
+}
+
+pub(crate) fn is_local(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+}
+
 /// The mode to try, and the one to fall back on.
 fn tls_modes(address: &Address) -> (TlsMode, Option<TlsMode>) {
     let Address { host, tls, .. } = address;
-    let is_local =
-        host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-    match tls.mode.unwrap_or(if is_local { TlsMode::Prefer } else { TlsMode::VerifyFull }) {
+    match tls.mode.unwrap_or(if is_local(host) { TlsMode::Prefer } else { TlsMode::VerifyFull }) {
         _ if address.is_unix_socket() => (TlsMode::Disable, None),
         TlsMode::Allow => (TlsMode::Disable, Some(TlsMode::Require)),
         TlsMode::Prefer => (TlsMode::Prefer, Some(TlsMode::Disable)),

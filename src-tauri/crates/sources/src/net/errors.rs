@@ -13,7 +13,7 @@ pub(super) fn reported(error: &sqlx::Error) -> Option<(String, &str)> {
     Some((number.or(error.code().map(Into::into))?, error.message().trim_end_matches('.')))
 }
 
-pub(super) fn lost() -> Error {
+pub(crate) fn lost() -> Error {
     Error::new(ErrorCode::Unreachable, "The connection to the database was lost.")
         .remedy("Check that the server is running and reachable, then try again.")
 }
@@ -22,12 +22,12 @@ pub(super) fn silent() -> Error {
     Error { message: "The database stopped answering.".into(), ..lost() }
 }
 
-pub(super) fn unreachable(host: &str, port: u16, cause: impl std::fmt::Display) -> Error {
+pub(crate) fn unreachable(host: &str, port: u16, cause: impl std::fmt::Display) -> Error {
     Error::new(ErrorCode::Unreachable, format!("Could not connect to {host} on port {port}: {cause}."))
         .remedy("Check the host and the port, and that the server is running and reachable from here.")
 }
 
-pub(super) fn tls(host: &str, cause: impl std::fmt::Display) -> Error {
+pub(crate) fn tls(host: &str, cause: impl std::fmt::Display) -> Error {
     Error::new(ErrorCode::Tls, format!("Could not set up TLS with {host}: {cause}.")).remedy(
         "Give the server's CA file with sslrootcert= in the URL. To choose less, change the connection's TLS \
          setting, or add sslmode=require (encrypted, not verified) or sslmode=disable to the URL.",
@@ -104,7 +104,7 @@ pub(super) fn of_limits(error: &sqlx::Error) -> Option<Error> {
         .map(|(_, message)| unknown_zone(message))
 }
 
-fn unknown_zone(message: &str) -> Error {
+pub(crate) fn unknown_zone(message: &str) -> Error {
     Error::invalid(format!("The server does not know the connection's time zone: {message}."))
         .remedy("Choose a zone that it knows, or an offset such as +09:00.")
 }

@@ -4,7 +4,7 @@ mod admission;
 mod certificate;
 mod connection;
 mod connector;
-mod errors;
+pub(crate) mod errors;
 mod listener;
 mod login;
 mod lookout;
@@ -18,8 +18,9 @@ mod tls;
 mod warnings;
 
 pub(crate) use connection::Connection;
-pub(crate) use connector::Connector;
+pub(crate) use connector::{Connector, is_local, require_whole_identity};
 pub(crate) use pool::Pool;
+pub(crate) use tls::https_configuration;
 
 /// The protocol that a server speaks.
 #[derive(Clone, Copy)]

@@ -49,6 +49,11 @@ pub(super) async fn encrypt(
     handshake.await.map_err(|cause| errors::tls(&address.host, cause))
 }
 
+/// As on PostgreSQL, a CA file takes the place of the system's authorities.
+pub(crate) fn https_configuration(address: &Address, mode: TlsMode) -> Result<ClientConfig> {
+    configuration(Wire::Postgres, address, mode).map_err(|cause| errors::tls(&address.host, cause))
+}
+
 fn configuration(wire: Wire, address: &Address, mode: TlsMode) -> Result<ClientConfig, Cause> {
     static SYSTEM_ROOTS: LazyLock<Vec<CertificateDer>> =
         LazyLock::new(|| rustls_native_certs::load_native_certs().certs);

@@ -72,6 +72,22 @@ impl Tally {
         self.sets.iter_mut().for_each(|set| set.add(&cell, count));
     }
 
+    /// Tallies of so many sets each, with only the columns that those need.
+    pub fn split(self, most_sets: usize) -> Vec<Self> {
+        if self.sets.len() <= most_sets {
+            return vec![self];
+        }
+        let part = |sets: &[SetTally]| {
+            let (mut sets, mut columns) = (sets.to_vec(), Vec::new());
+            for at in sets.iter_mut().flat_map(|set| &mut set.columns) {
+                columns.push(self.columns[*at].clone());
+                *at = columns.len() - 1;
+            }
+            Self { table: self.table.clone(), columns, sets, rows: 0 }
+        };
+        self.sets.chunks(most_sets).map(part).collect()
+    }
+
     pub fn finish(self, scanned: bool) -> ValuesRead {
         let sets = self.sets.into_iter().map(|set| set.read).collect();
         if scanned { ValuesRead::Whole { rows: self.rows, sets } } else { ValuesRead::Partial(sets) }

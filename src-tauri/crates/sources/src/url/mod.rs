@@ -6,13 +6,16 @@ use std::path::PathBuf;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use secrecy::SecretString;
-use tablekeep_domain::{Address, DatabaseLocation, Engine, Error, Host, Parameters, Result, ServerKind, Tls};
+use tablekeep_domain::{
+    Address, DatabaseLocation, Engine, Error, FormSection, Host, Parameters, Result, ServerKind, Tls,
+};
 
 use self::parameters::Parameter;
 use crate::{DRIVERS, Driver, driver};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED.remove(b'/');
+const ESCAPED_IN_CATALOGS: &AsciiSet = &ESCAPED_IN_PATH.remove(b',');
 
 pub struct Url {
     pub address: Address,
@@ -31,7 +34,10 @@ pub fn url_forms() -> String {
     any_of(|Driver { form, urls, .. }| {
         Some(match form.location {
             DatabaseLocation::File => format!("{}:PATH", urls.schemes[0]),
-            DatabaseLocation::Server { .. } => format!("{}://user@host:port/database", urls.schemes[0]),
+            DatabaseLocation::Server { .. } => {
+                let database = if form.has(FormSection::Catalogs) { "catalog" } else { "database" };
+                format!("{}://user@host:port/{database}", urls.schemes[0])
+            }
         })
     })
 }
@@ -214,5 +220,9 @@ pub fn display_url(address: &Address) -> String {
     });
     let parameters = parameters.collect::<Vec<_>>().join("&");
     let mark = if parameters.is_empty() { "" } else { "?" };
-    format!("{scheme}://{login}{servers}/{}{mark}{parameters}", encode(&address.database))
+    let escaped = if form.has(FormSection::Catalogs) { ESCAPED_IN_CATALOGS } else { ESCAPED };
+    format!(
+        "{scheme}://{login}{servers}/{}{mark}{parameters}",
+        utf8_percent_encode(&address.database, escaped)
+    )
 }

@@ -50,7 +50,10 @@ pub(super) fn split(text: &str) -> Result<Vec<Parameter>> {
         let is_name =
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
         let has_value = pair.contains('=');
-        if !is_name || (!has_value && parameters.iter().any(|before| before.key == "password")) {
+        if !is_name
+            || (!has_value
+                && parameters.iter().any(|before| matches!(&*before.key, "password" | "accesstoken")))
+        {
             return Err(malformed("has something after ? that is not name=value"));
         }
         if !has_value {
@@ -98,6 +101,7 @@ impl Parameter {
             | "verifyservercertificate"
             | "sslaccept"
             | "sslfactory"
+            | "sslverification"
             | "trustservercertificate" => "choose with sslmode=",
             _ => return unsupported(&self.name),
         };
@@ -127,6 +131,7 @@ pub(super) fn apply(url: &mut Url, parameters: &[Parameter]) -> Result<()> {
             "host" | "socket" | "unixsocket" | "port" => {}
             "user" | "username" => address.user = value,
             "password" => *password = Some(value.into()),
+            "accesstoken" if driver.form.has(FormSection::Catalogs) => *password = Some(value.into()),
             "dbname" | "database" => address.database = value,
             "connecttimeout" => {
                 let amount: u32 = value.parse().map_err(|_| parameter.other_value("a whole number"))?;

@@ -1,0 +1,109 @@
+//! What Hive and Iceberg keep beside a table's rows: its partitions and its snapshot.
+
+use std::collections::HashMap;
+
+use tablekeep_domain::{ErrorCode, ListedColumn, ListedTable, Result, TableName};
+
+use super::dialect::DIALECT;
+use super::errors::Failure;
+use super::{Trino, literal, types};
+use crate::read::{Grid, comma_separated, each_until_lost};
+
+/// Iceberg names a partition field after its column and its transform.
+const TIME_TRANSFORMS: [&str; 4] = ["_year", "_month", "_day", "_hour"];
+
+#[derive(Clone)]
+pub(super) struct Partition {
+    pub condition: String,
+    /// Of the whole table, where the partitions' list tells.
+    pub table_rows: Option<u64>,
+}
+
+/// A column that partitions a table.
+struct Key<'a> {
+    column: &'a ListedColumn,
+    /// What gives its value, or its lowest, in the list of partitions.
+    value: String,
+    operator: &'static str,
+}
+
+fn beside(table: &TableName, part: &str) -> String {
+    DIALECT.quote_table(&TableName { table: format!("{}${part}", table.table), ..table.clone() })
+}
+
+fn iceberg_key<'a>(table: &'a ListedTable, field: &str) -> Option<Key<'a>> {
+    if let Some(column) = table.column(field) {
+        return Some(Key { column, value: format!("\"partition\".{}", DIALECT.quote(field)), operator: "=" });
+    }
+    let column = TIME_TRANSFORMS.iter().find_map(|transform| table.column(field.strip_suffix(transform)?))?;
+    Some(Key { column, value: format!("data.{}.min", DIALECT.quote(&column.name)), operator: ">=" })
+}
+
+impl Trino {
+    /// `None` where the connector has no such list, or the account may not read it.
+    async fn metadata(&self, sql: &str) -> Result<Option<Grid>> {
+        match self.grid(sql).await.map_err(Failure::discreet) {
+            Err(error) if matches!(error.code, ErrorCode::Query | ErrorCode::PermissionDenied) => Ok(None),
+            grid => grid.map(Some),
+        }
+    }
+
+    /// The last in the order of its keys, which for dates is the newest.
+    pub(super) async fn newest_partition(&self, table: &ListedTable) -> Result<Option<Partition>> {
+        self.partitions.or_find(&table.name, self.find_partition(table)).await
+    }
+
+    async fn find_partition(&self, table: &ListedTable) -> Result<Option<Partition>> {
+        let partitions = beside(&table.name, "partitions");
+        let Some(layout) = self.metadata(&format!("DESCRIBE {partitions}")).await? else { return Ok(None) };
+        let layout: Vec<_> = layout.rows().map(|row| types::column(row.text(0), row.text(1))).collect();
+        // Hive's list has the keys alone.
+        let is_hive = layout.iter().all(|own| table.column(&own.name).is_some());
+        let (keys, table_rows): (Vec<_>, _) = if is_hive {
+            let key = |own: &ListedColumn| {
+                Some(Key { column: table.column(&own.name)?, value: DIALECT.quote(&own.name), operator: "=" })
+            };
+            (layout.iter().filter_map(key).collect(), "NULL")
+        } else {
+            let fields = layout.iter().filter(|own| own.name == "partition").flat_map(types::field_names);
+            (fields.filter_map(|field| iceberg_key(table, &field)).collect(), "sum(record_count) OVER ()")
+        };
+        if keys.is_empty() {
+            return Ok(None);
+        }
+        let values = comma_separated(keys.iter().map(|key| &key.value));
+        let order = comma_separated((0..keys.len()).map(|at| format!("{} DESC", at + 2)));
+        let sql = format!("SELECT {table_rows}, {values} FROM {partitions} ORDER BY {order} LIMIT 1");
+        let Some(last) = self.metadata(&sql).await? else { return Ok(None) };
+        let Some(row) = last.rows().next() else { return Ok(None) };
+        let test = |(at, Key { column, operator, .. }): (usize, &Key)| {
+            let name = DIALECT.quote(&column.name);
+            row.get(at + 1).map_or(format!("{name} IS NULL"), |value| {
+                format!("{name} {operator} CAST({} AS {})", literal(value), column.data_type)
+            })
+        };
+        let condition = keys.iter().enumerate().map(test).collect::<Vec<_>>().join(" AND ");
+        Ok(Some(Partition { condition, table_rows: row.parse(0) }))
+    }
+
+    async fn snapshot(&self, table: &ListedTable) -> Result<Option<String>> {
+        let sql = format!("SELECT snapshot_id FROM {} WHERE name = 'main'", beside(&table.name, "refs"));
+        Ok(self.metadata(&sql).await?.and_then(|grid| grid.first(0)))
+    }
+
+    /// A catalog's first table shows whether its connector has snapshots.
+    pub(super) async fn snapshots_of(&self, tables: &[&ListedTable]) -> Vec<Option<String>> {
+        let mut has_snapshots = HashMap::new();
+        for table in tables {
+            if !table.kind.is_view() && !has_snapshots.contains_key(&table.name.catalog) {
+                has_snapshots.insert(&table.name.catalog, matches!(self.snapshot(table).await, Ok(Some(_))));
+            }
+        }
+        let mut reads = Vec::new();
+        for table in tables {
+            let has_one = !table.kind.is_view() && has_snapshots[&table.name.catalog];
+            reads.push(async move { if has_one { self.snapshot(table).await } else { Ok(None) } });
+        }
+        each_until_lost(reads).await.into_iter().map(|snapshot| snapshot.ok()?).collect()
+    }
+}
