@@ -9,27 +9,23 @@ pub mod served;
 pub mod servers;
 pub mod workspace;
 
-/// Makes a test per engine out of each `fn name(engine: Engine)`.
+/// Makes a test per engine out of each `fn name(engine: Engine)`. After `and_warehouses:`, DuckDB and Trino get one too.
 #[macro_export]
 macro_rules! on_each_engine {
+    (and_warehouses: $($test:ident),* $(,)?) => {$(
+        $crate::on_each_engine!(@ $test postgres Postgres, mysql Mysql, sqlite Sqlite, duckdb Duckdb,
+            #[ignore = "needs scripts/trino"] trino Trino);
+    )*};
+    (@ $test:ident $($(#[$mark:meta])* $name:ident $engine:ident),*) => {
+        mod $test {$(
+            #[test]
+            $(#[$mark])*
+            fn $name() {
+                super::$test(tablekeep_domain::Engine::$engine);
+            }
+        )*}
+    };
     ($($test:ident),* $(,)?) => {$(
-        mod $test {
-            use tablekeep_domain::Engine;
-
-            #[test]
-            fn postgres() {
-                super::$test(Engine::Postgres);
-            }
-
-            #[test]
-            fn mysql() {
-                super::$test(Engine::Mysql);
-            }
-
-            #[test]
-            fn sqlite() {
-                super::$test(Engine::Sqlite);
-            }
-        }
+        $crate::on_each_engine!(@ $test postgres Postgres, mysql Mysql, sqlite Sqlite);
     )*};
 }

@@ -252,10 +252,12 @@ impl Drop for Outage<'_> {
 
 fn move_table(engine: Engine, table: &str, from: &Path, to: &Path) {
     if engine == Engine::Duckdb {
-        let copy = format!("CREATE TABLE {table} AS FROM other.{table}; DROP TABLE other.{table}");
-        super::Shell::open(to)
-            .unwrap()
-            .run(&format!("ATTACH '{}' AS other; {copy}", from.display()))
+        let mut shell = super::Shell::open(to).unwrap();
+        let definition = format!("SELECT sql FROM duckdb_tables() WHERE table_name = '{table}'");
+        let (_, found) = shell.run(&format!("ATTACH '{}' AS other; {definition}", from.display())).unwrap();
+        let create = found[0][0].as_ref().unwrap();
+        shell
+            .run(&format!("{create} INSERT INTO {table} FROM other.{table}; DROP TABLE other.{table}"))
             .unwrap();
         return;
     }

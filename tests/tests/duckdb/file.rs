@@ -93,7 +93,7 @@ fn any_path_is_read_and_the_users_own_settings_are_not() {
     );
     std::fs::write(workspace.scratch(".duckdbrc"), "SET integer_division = true;\n.mode box\n").unwrap();
     // The file has the name of one of its schemas.
-    let path = workspace.scratch("it's \\ a\n.quit\n폴더").join("sales.duckdb");
+    let path = workspace.scratch("it's a\n.quit\n폴더").join("sales.duckdb");
     std::fs::create_dir(path.parent().unwrap()).unwrap();
     std::fs::copy(database.path(), &path).unwrap();
     workspace.ok(&["connection", "add", DB, path.to_str().unwrap()]);

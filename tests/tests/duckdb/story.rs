@@ -7,7 +7,7 @@ use crate::sql;
 
 const MODELS: &str = "CREATE SCHEMA marts;
     CREATE TABLE marts.parcels AS SELECT n AS parcel_id, n % 200 + 1 AS order_id, ['red', 'big'] AS tags,
-      {'email': 'p' || n || '@example.com', 'floor': n % 9} AS drop_off, {'width': n % 7} AS size,
+      {'email': 'p' || n || '@example.com', 'floor': n % 9} AS drop_off, {'width': n % 7, 'box': {'fee': 2}} AS size,
       ['q' || n || '@example.com'] AS x1, (n * 1.25)::decimal(9, 2) AS fee FROM range(1, 601) t(n);
     CREATE VIEW marts.grades AS FROM source.main.payroll SELECT * EXCLUDE (id) RENAME (salary AS x2)";
 
@@ -31,7 +31,7 @@ fn a_dbt_project_from_first_analysis_to_a_follower() {
     let first = |text: &str| sql(&workspace, text)["rows"][0].clone();
     assert_eq!(
         first("FROM parcels ORDER BY parcel_id"),
-        json!([1, 2, r#"["red","big"]"#, "[masked]", r#"{"width":1}"#, "[masked]", "1.25"])
+        json!([1, 2, r#"["red","big"]"#, "[masked]", r#"{"width":1,"box":{"fee":2}}"#, "[masked]", "1.25"])
     );
     assert_eq!(
         first("SELECT size.width, drop_off.email, x1[1], p, unnest(tags) FROM parcels p WHERE parcel_id = 3"),
@@ -82,10 +82,11 @@ fn a_dbt_project_from_first_analysis_to_a_follower() {
         "--definition",
         "Of all.",
         "--formula",
-        "MAX(size.width)",
+        "MAX(size.width + p.SIZE.box.fee)",
         &link,
     ]);
-    assert_eq!(first("SELECT TERM('widest') FROM parcels, (SELECT {'width': 99} AS size)"), json!([6]));
+    assert_eq!(first("SELECT TERM('widest') FROM parcels, (SELECT {'width': 99} AS size)"), json!([8]));
+    assert_eq!(workspace.json(&["glossary", "list"])[1]["problems"], json!([]));
 
     workspace.ok(&["check", DB, "--fail-on-change"]);
     release(&database);

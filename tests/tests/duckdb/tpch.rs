@@ -7,7 +7,7 @@ use crate::sql;
 
 #[test]
 #[cfg_attr(not(tpch), ignore = "needs TABLEKEEP_TEST_TPCH, a folder made by scripts/tpch")]
-fn each_query_gives_the_engines_own_rows_and_no_warning() {
+fn each_query_gives_the_engines_own_rows_and_no_false_warning() {
     let folder = std::path::PathBuf::from(std::env::var_os("TABLEKEEP_TEST_TPCH").unwrap());
     let database = TestDatabase::new(Engine::Duckdb);
     std::fs::copy(folder.join("tpch.duckdb"), database.path()).unwrap();
@@ -34,5 +34,9 @@ fn each_query_gives_the_engines_own_rows_and_no_warning() {
             result["warnings"].as_array().unwrap().iter().map(|warning| format!("{number}: {warning}")),
         );
     }
-    assert_eq!(warnings, [""; 0]);
+    // It is true: at this scale, that filter leaves nobody out.
+    assert_eq!(
+        warnings,
+        [r#"16: "No row of supplier has supplier.s_comment LIKE '%Customer%Complaints%'.""#]
+    );
 }

@@ -8,7 +8,7 @@ use tablekeep_tests::workspace::{DB, Workspace};
 
 use crate::stores::{define, finding};
 
-on_each_engine!(rows_that_do_not_count_are_warned_of_where_they_change_the_result);
+on_each_engine!(and_warehouses: rows_that_do_not_count_are_warned_of_where_they_change_the_result);
 
 const KINDS: [&str; 6] = [
     "deleted_rows_included",

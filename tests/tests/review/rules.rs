@@ -8,13 +8,7 @@ use tablekeep_tests::workspace::{DB, Workspace};
 
 use crate::stores::{Stores, finding};
 
-on_each_engine!(mistakes_are_found_and_right_queries_pass_in_silence);
-
-#[test]
-#[ignore = "needs scripts/trino"]
-fn mistakes_are_found_on_trino() {
-    mistakes_are_found_and_right_queries_pass_in_silence(Engine::Trino);
-}
+on_each_engine!(and_warehouses: mistakes_are_found_and_right_queries_pass_in_silence);
 
 /// The stores with their people and invoices. People 1 and 2 share a name, and invoices 1 and 2 an amount.
 fn with_invoices(engine: Engine) -> Stores {
@@ -51,10 +45,14 @@ fn with_invoices(engine: Engine) -> Stores {
 /// A wrong case is its finding's kind, with `note` after it unless it is a warning, some of its words, and the SQL.
 fn mistakes_are_found_and_right_queries_pass_in_silence(engine: Engine) {
     let (stores, mut failures) = (with_invoices(engine), Vec::new());
+    let reviewed = |sql: &str| match stores.workspace.run(&["tool", "sql", DB, sql, "--json"]) {
+        ran if ran.code == Some(0) => ran.json(),
+        ran => json!({ "findings": [{ "error": ran.stderr }] }),
+    };
     for case in cases(include_str!("wrong.txt"), engine) {
         let [kind, words, sql] = case.splitn(3, " | ").collect::<Vec<_>>()[..] else { panic!("{case}") };
         let (kind, is_note) = kind.strip_suffix(" note").map_or((kind, false), |kind| (kind, true));
-        let result = stores.sql(sql, &[]);
+        let result = reviewed(sql);
         let message = finding(&result, kind).filter(|message| message.contains(words));
         let is_warning =
             message.is_some_and(|message| result["warnings"].as_array().unwrap().contains(&json!(message)));
@@ -63,7 +61,7 @@ fn mistakes_are_found_and_right_queries_pass_in_silence(engine: Engine) {
         }
     }
     for sql in cases(include_str!("right.txt"), engine) {
-        let findings = &stores.sql(sql, &[])["findings"];
+        let findings = &reviewed(sql)["findings"];
         failures.extend((*findings != json!([])).then(|| format!("{sql}\n    {findings}")));
     }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));

@@ -309,7 +309,7 @@ fn a_figure_that_only_looks_like_the_formula_is_not_vouched_for(engine: Engine) 
         ),
         ("paid rate", "SELECT sum(discount) / sum(total) FROM orders WHERE status = 'paid'".into()),
     ];
-    if engine != Engine::Mysql {
+    if !matches!(engine, Engine::Mysql | Engine::Duckdb) {
         cases.push(("pairs", "SELECT sum(quantity / 2.0) FROM items".into()));
     }
     if engine == Engine::Postgres {

@@ -5,7 +5,7 @@ use tablekeep_tests::workspace::{DB, Workspace};
 
 use crate::{TOTAL, checked, doubted, examples, row, shop};
 
-on_each_engine!(a_changed_old_row_trips_the_pin_until_the_new_figure_is_accepted);
+on_each_engine!(and_warehouses: a_changed_old_row_trips_the_pin_until_the_new_figure_is_accepted);
 
 fn pin(workspace: &Workspace, question: &str, sql: &str) {
     workspace.ok(&["verified", "add", DB, question, "--sql", sql, "--pin"]);

@@ -7,7 +7,7 @@ use tablekeep_tests::workspace::{DB, column};
 
 use crate::{TOTAL, WEIGHT, add, checked, doubted, examples, row, shop};
 
-on_each_engine!(a_lost_column_breaks_its_questions_until_they_are_mended, a_new_code_asks_for_one_approval);
+on_each_engine!(and_warehouses: a_lost_column_breaks_its_questions_until_they_are_mended, a_new_code_asks_for_one_approval);
 
 fn a_lost_column_breaks_its_questions_until_they_are_mended(engine: Engine) {
     let (database, workspace) = shop(engine);

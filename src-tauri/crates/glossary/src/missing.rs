@@ -1,6 +1,6 @@
 //! The columns that a formula needs and its linked tables lack.
 
-use tablekeep_sql::{Dialect, FormulaColumn, formula_columns};
+use tablekeep_sql::{Dialect, FormulaColumn, column_in_path, formula_columns};
 
 /// A linked table whose columns are known.
 pub struct LinkedTable<'a> {
@@ -30,14 +30,22 @@ fn same(a: &str, b: &str) -> bool {
 pub fn missing_columns(formula: &str, tables: &[LinkedTable]) -> Vec<Missing> {
     let columns = tables.first().and_then(|table| formula_columns(formula, table.dialect));
     let mut missing: Vec<Missing> = Vec::new();
-    for FormulaColumn { qualifier, name } in columns.unwrap_or_default() {
-        let is_named =
-            |table: &LinkedTable| qualifier.as_deref().is_some_and(|named| same(named, table.name));
+    let has_fields =
+        tables.first().and_then(|table| table.dialect).is_some_and(|own| own.extensions.nested_fields);
+    let is_table = |name: &str| tables.iter().any(|table| same(table.name, name));
+    let is_column = |name: &str| {
+        has_fields
+            && tables
+                .iter()
+                .flat_map(|table| table.columns.iter().chain(table.lost))
+                .any(|own| same(own, name))
+    };
+    for FormulaColumn { outer, qualifier, name } in columns.unwrap_or_default() {
+        let path: Vec<_> = outer.iter().chain(&qualifier).chain([&name]).map(String::as_str).collect();
+        let (before, own) = path.split_at(column_in_path(&path, is_table, is_column));
+        let name = own[0].to_owned();
+        let is_named = |table: &LinkedTable| before.last().is_some_and(|named| same(named, table.name));
         let any_named = tables.iter().any(is_named);
-        // Before a struct's field stands its column.
-        let is_column =
-            |whole: &&String| tables.iter().flat_map(|table| table.columns).any(|own| same(own, whole));
-        let name = qualifier.as_ref().filter(|_| !any_named).filter(is_column).cloned().unwrap_or(name);
         let is_among = |columns: &[String]| columns.iter().any(|column| same(column, &name));
         let searched = tables.iter().enumerate().filter(|(_, table)| !any_named || is_named(table));
         let (having, lacking): (Vec<_>, Vec<_>) = searched.partition(|(_, table)| is_among(table.columns));

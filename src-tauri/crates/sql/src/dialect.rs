@@ -153,8 +153,8 @@ pub struct Types {
 /// Where the same SQL gives another number, with no error.
 pub struct Behaviour {
     pub divides_integers_whole: bool,
-    /// The 1 to multiply an integer by, so that its quotient keeps every digit of the fraction.
-    pub fractional_one: &'static str,
+    /// A quotient of decimals has no more digits than they have, so `1.0 / 3` is 0.3.
+    pub rounds_decimal_quotients: bool,
     pub nulls_sort_high: bool,
     /// In either direction.
     pub nulls_sort_last: bool,

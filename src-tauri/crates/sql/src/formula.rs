@@ -23,6 +23,24 @@ pub struct FormulaColumn {
     /// The table before the dot, with an alias replaced by the table that it stands for.
     pub qualifier: Option<String>,
     pub name: String,
+    /// Any parts before the qualifier.
+    pub outer: Vec<String>,
+}
+
+impl FormulaColumn {
+    fn of(mut path: Vec<String>) -> Option<Self> {
+        Some(Self { name: path.pop()?, qualifier: path.pop(), outer: path })
+    }
+}
+
+/// The place of the column in a dotted name, which is the last unless a struct's fields follow it.
+pub fn column_in_path(
+    path: &[&str],
+    is_table: impl Fn(&str) -> bool,
+    is_column: impl Fn(&str) -> bool,
+) -> usize {
+    let holds_next = |pair: &[&str]| is_column(pair[0]) && !(is_table(pair[0]) && is_column(pair[1]));
+    path.windows(2).position(holds_next).unwrap_or(path.len().saturating_sub(1))
 }
 
 /// A column's name, at its place in a formula.
@@ -90,13 +108,9 @@ pub fn formula_references(formula: &str) -> Option<(String, Vec<Reference>)> {
                 ast::Expr::CompoundIdentifier(path) => path,
                 _ => return None,
             };
-            let (name, qualifier) = path.split_last()?;
-            let [first, last] = [&path[0], name].map(|part| formula.statement.range(part.span));
+            let [first, last] = [path.first()?, path.last()?].map(|part| formula.statement.range(part.span));
             Some(Reference {
-                column: FormulaColumn {
-                    qualifier: qualifier.last().map(|table| table.value.clone()),
-                    name: name.value.clone(),
-                },
+                column: FormulaColumn::of(path.iter().map(|part| part.value.clone()).collect())?,
                 whole: first.start - lead..last.end - lead,
                 last: last.start - lead..last.end - lead,
                 in_subquery: formula[value].scope != formula.root,
@@ -120,11 +134,8 @@ impl Resolved<'_> {
             .collect();
         let named = self.exprs().filter(|value| !date_parts.contains(value) && !is_among(BUILT_IN, *value));
         let column = |value: ExprId| match &self[value].kind {
-            Kind::Keyword(name) => Some((value, FormulaColumn { qualifier: None, name: name.clone() })),
-            Kind::UnknownColumn(path) => {
-                let (name, qualifier) = path.split_last()?;
-                Some((value, FormulaColumn { qualifier: qualifier.last().cloned(), name: name.clone() }))
-            }
+            Kind::Keyword(name) => Some((value, FormulaColumn::of(vec![name.clone()])?)),
+            Kind::UnknownColumn(path) => Some((value, FormulaColumn::of(path.clone())?)),
             _ => None,
         };
         named.filter_map(column).collect()
@@ -183,7 +194,7 @@ static ANY_ENGINE: Dialect = Dialect {
     },
     behaviour: Behaviour {
         divides_integers_whole: false,
-        fractional_one: "1.0",
+        rounds_decimal_quotients: false,
         nulls_sort_high: false,
         nulls_sort_last: false,
         bare_columns: BareColumns::Refused,

@@ -20,7 +20,9 @@ pub use sqlparser::{ast, dialect as grammar};
 
 pub use crate::dialect::*;
 pub use crate::flow::{Carried, Origin, Reach};
-pub use crate::formula::{FormulaColumn, Reference, formula_columns, formula_references, with_formula};
+pub use crate::formula::{
+    FormulaColumn, Reference, column_in_path, formula_columns, formula_references, with_formula,
+};
 pub use crate::outline::QueryOutline;
 pub use crate::parse::{Place, StandIn, Statement};
 pub use crate::permission::{Allowed, Permitted};

@@ -145,7 +145,7 @@ impl<'a> Resolver<'a> {
     /// For SQL that does not resolve, as when a table was cleaned up and its columns are no longer known.
     fn by_columns(&self, formula: &str, columns: &[FormulaColumn], around: &Surroundings<'_>) -> Reads {
         let (mut reads, same) = (Reads::default(), |a: &str, b: &str| a.to_lowercase() == b.to_lowercase());
-        for FormulaColumn { qualifier, name } in columns {
+        for FormulaColumn { qualifier, name, .. } in columns {
             let is_named =
                 |table: &TableName| qualifier.as_deref().is_some_and(|named| same(named, &table.table));
             let any_named = around.tables.iter().any(|(table, _)| is_named(table));

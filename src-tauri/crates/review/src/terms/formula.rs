@@ -8,7 +8,7 @@ use tablekeep_sql::ast::{
     self, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, visit_expressions_mut,
 };
 use tablekeep_sql::{
-    Dialect, ExprId, JoinKind, Kind, RelationId, Resolved, Statement, resolve, with_formula,
+    Dialect, ExprId, JoinKind, Kind, RelationId, Resolved, Statement, column_in_path, resolve, with_formula,
 };
 
 use super::expand::{expand_within, terms_used};
@@ -286,18 +286,27 @@ fn respell(select: &mut ast::Select, tables: &[TableName], dialect: &Dialect, gl
         match expr {
             ast::Expr::Identifier(column) => drop(respelled(column, &columns)),
             ast::Expr::CompoundIdentifier(path) => {
-                let [.., table, column] = &mut path[..] else { return ControlFlow::Continue(()) };
+                let names: Vec<_> = path.iter().map(|part| part.value.as_str()).collect();
+                let own = column_in_path(
+                    &names,
+                    |name| has_column(&table_names, name),
+                    |name| has_column(&columns, name),
+                );
+                let fields =
+                    if dialect.extensions.nested_fields { path.split_off(own + 1) } else { Vec::new() };
+                let Some((column, before)) = path.split_last_mut() else { return ControlFlow::Continue(()) };
                 let holders = tables.iter().filter(|own| has_column(&glossary.columns(own), &column.value));
-                let meant = only_one(holders.filter(|own| is_short_for(&table.value, &own.table)));
+                let alias = before.last().map_or("", |table| &table.value);
+                let meant = only_one(holders.filter(|own| is_short_for(alias, &own.table)));
                 respelled(column, &columns);
-                if !respelled(table, &table_names) && !has_subquery {
-                    *expr = match meant.filter(|_| tables.len() > 1) {
-                        Some(own) => ast::Expr::CompoundIdentifier(vec![
-                            Ident::new(dialect.quote(&own.table)),
-                            column.clone(),
-                        ]),
-                        None => ast::Expr::Identifier(column.clone()),
-                    };
+                if before.last_mut().is_some_and(|table| !respelled(table, &table_names)) && !has_subquery {
+                    let table =
+                        meant.filter(|_| tables.len() > 1).map(|own| Ident::new(dialect.quote(&own.table)));
+                    *path = table.into_iter().chain([column.clone()]).collect();
+                }
+                path.extend(fields);
+                if let [column] = &path[..] {
+                    *expr = ast::Expr::Identifier(column.clone());
                 }
             }
             _ => {}

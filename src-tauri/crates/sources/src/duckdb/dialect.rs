@@ -66,7 +66,7 @@ pub static DIALECT: Dialect = Dialect {
     },
     behaviour: Behaviour {
         divides_integers_whole: false,
-        fractional_one: "1.0",
+        rounds_decimal_quotients: false,
         nulls_sort_high: false,
         nulls_sort_last: true,
         bare_columns: BareColumns::Refused,

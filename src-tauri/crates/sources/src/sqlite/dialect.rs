@@ -64,7 +64,7 @@ pub static DIALECT: Dialect = Dialect {
     },
     behaviour: Behaviour {
         divides_integers_whole: true,
-        fractional_one: "1.0",
+        rounds_decimal_quotients: false,
         nulls_sort_high: false,
         nulls_sort_last: false,
         bare_columns: BareColumns::RowOfOnlyExtreme,

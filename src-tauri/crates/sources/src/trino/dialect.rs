@@ -61,8 +61,7 @@ pub static DIALECT: Dialect = Dialect {
     },
     behaviour: Behaviour {
         divides_integers_whole: true,
-        // With 1.0, a quotient is rounded to one digit.
-        fractional_one: "1e0",
+        rounds_decimal_quotients: true,
         nulls_sort_high: false,
         nulls_sort_last: true,
         bare_columns: BareColumns::Refused,
