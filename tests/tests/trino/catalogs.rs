@@ -16,6 +16,15 @@ fn a_catalog_that_fails_changes_nothing_and_stops_no_other() {
         (shop(Engine::Trino), schema("memory", &format!("CREATE TABLE parcels AS {CODES}")));
     let (workspace, _) = connected(&format!("{},memory/{own}", database.name()), &[]);
     workspace.ok(&["analyze", DB, "orders", "parcels"]);
+    workspace.ok(&[
+        "verified",
+        "add",
+        DB,
+        "total",
+        "--sql",
+        "SELECT sum(amt) FROM orders WHERE id < 9",
+        "--pin",
+    ]);
     let before = ["items", "orders"].map(|table| workspace.table(table));
 
     let outage = database.outage();
@@ -28,6 +37,7 @@ fn a_catalog_that_fails_changes_nothing_and_stops_no_other() {
     );
     assert_eq!(workspace.table("parcels")["change_summary"], "1 value added to status_cd (CC)");
     assert_eq!(["items", "orders"].map(|table| workspace.table(table)), before);
+    assert_eq!(workspace.json(&["verified", "show", DB, "total"])["reason"], Value::Null);
     assert!(workspace.run(&["tables", DB]).stderr.contains(database.name()));
     assert_eq!(sql(&workspace, "SELECT count(*) FROM parcels")["rows"], json!([[41]]));
     assert!(!workspace.fails(&["tool", "sql", DB, "SELECT 1 FROM orders"]).contains("dropped"));
@@ -107,6 +117,7 @@ fn a_check_of_500_unchanged_tables_sends_two_statements_a_catalog() {
         .for_each(|number| owner.execute(&format!("CREATE TABLE t{number} (id bigint, status_cd varchar)")));
     let (workspace, user) = connected(&format!("memory/{own},tpch/tiny"), &[]);
     workspace.ok(&["analyze", DB, "coded", "shown", "t2", "t3", "nation"]);
+    workspace.ok(&["verified", "add", DB, "codes", "--sql", "SELECT count(*) FROM coded", "--pin"]);
     let check = || sent_by(&user, || drop(workspace.ok(&["check", DB, "--quick"])));
     assert_eq!((check().len(), workspace.states().len()), (4, 508));
 
@@ -119,4 +130,19 @@ fn a_check_of_500_unchanged_tables_sends_two_statements_a_catalog() {
     workspace.ok(&["connection", "edit", DB, "--values-interval", "1s"]);
     std::thread::sleep(std::time::Duration::from_secs(1));
     assert_eq!(workspace.summary_after_quick_check("coded"), "1 value added to status_cd (CC)");
+    let reason = workspace.json(&["verified", "show", DB, "codes"])["reason"].to_string();
+    assert!(reason.contains("was 40 and is now 41"), "{reason}");
+}
+
+#[test]
+#[ignore = "needs scripts/trino"]
+fn a_scan_that_fails_is_not_paid_for_again_at_each_check() {
+    let view = "CREATE VIEW shown AS SELECT * FROM coded WHERE 1 / (41 - id) >= 0";
+    let (own, owner) = schema("memory", &format!("CREATE TABLE coded AS {CODES}; {view}"));
+    let (workspace, user) = connected(&format!("memory/{own}"), &["--values-interval", "1s"]);
+    workspace.ok(&["analyze", DB, "--all"]);
+    owner.execute("INSERT INTO coded VALUES (41, 'CC')");
+    assert_eq!(column(&workspace.json(&["check", DB])["unread"], "table"), ["shown"]);
+    workspace.ok(&["connection", "edit", DB, "--values-interval", "1d"]);
+    assert_eq!(sent_by(&user, || drop(workspace.ok(&["check", DB, "--quick"]))).len(), 2);
 }

@@ -1,4 +1,4 @@
-//! Hive and Iceberg, each with its metastore in files, and requiring a filter on every partitioned table.
+//! Hive, Iceberg and Delta Lake, each with its metastore in files, and requiring a filter on every partitioned table.
 
 use serde_json::json;
 use tablekeep_tests::servers::Trino;
@@ -11,8 +11,9 @@ const EVENTS: &str = "SELECT n AS id, IF(n > 60, 'NEW', 'OLD') || CAST(n % 2 AS 
 
 fn catalog(connector: &str, metastore: (&str, &str)) -> String {
     let folder = format!("file://{}", Trino::file(&Trino::new_name("lake")).display());
+    let prefix = connector.trim_end_matches("_lake");
     let (required, security) =
-        (format!("{connector}.query-partition-filter-required"), format!("{connector}.security"));
+        (format!("{prefix}.query-partition-filter-required"), format!("{prefix}.security"));
     let open = if connector == "hive" { "allow-all" } else { "ALLOW_ALL" };
     Trino::new_catalog(
         connector,
@@ -75,13 +76,39 @@ fn iceberg_is_scanned_again_only_after_a_new_snapshot() {
     assert_reads_the_newest_partition(&workspace, "events");
     assert_eq!(workspace.table("kinds")["kind"], "materialized_view");
 
+    assert_scans_only_after(&workspace, &user, || {
+        owner.execute("INSERT INTO plain VALUES (91, 'LATE', DATE '2024-01-04')")
+    });
+}
+
+#[test]
+#[ignore = "needs scripts/trino"]
+fn delta_lake_is_scanned_again_after_a_rebuild_with_the_same_version() {
+    let delta = catalog("delta_lake", ("hive.metastore", "file"));
+    let (own, owner) = schema(
+        &delta,
+        &format!(
+            "CREATE TABLE events WITH (partitioned_by = ARRAY['logged']) AS {EVENTS}; CREATE TABLE plain AS {EVENTS}"
+        ),
+    );
+    let (workspace, user) = connected(&format!("{delta}/{own}"), &["--values-interval", "1s"]);
+    workspace.ok(&["analyze", DB, "--all"]);
+    assert_eq!(workspace.table("events")["coverage"], "unread", "this version lists no partitions");
+    let rebuild = format!(
+        "DROP TABLE plain; CREATE TABLE plain AS {EVENTS} UNION ALL SELECT 91, 'LATE', DATE '2024-01-04'"
+    );
+    assert_scans_only_after(&workspace, &user, || owner.execute(&rebuild));
+}
+
+/// `write` adds the code `LATE` to `plain`.
+fn assert_scans_only_after(workspace: &Workspace, user: &str, write: impl FnOnce()) {
     let scans_plain = || {
         std::thread::sleep(std::time::Duration::from_secs(1));
-        let sent = sent_by(&user, || drop(workspace.ok(&["check", DB, "--quick"])));
+        let sent = sent_by(user, || drop(workspace.ok(&["check", DB, "--quick"])));
         sent.iter().any(|sql| sql.contains("\"plain\""))
     };
     assert_eq!([scans_plain(), scans_plain()], [true, false]);
-    owner.execute("INSERT INTO plain VALUES (91, 'LATE', DATE '2024-01-04')");
+    write();
     assert!(scans_plain());
     assert_eq!(workspace.table("plain")["change_summary"], "1 value added to kind_cd (LATE)");
 }

@@ -75,6 +75,7 @@ impl Workspace {
         live: &[(TableRecord, usize)],
         listed: &[ListedTable],
         runs_all: bool,
+        waits: impl Fn(&Pin) -> bool,
     ) -> Result<()> {
         let pins = self.organization.read(|db| db.pins(connection.id))?;
         if pins.is_empty() {
@@ -93,7 +94,8 @@ impl Workspace {
                 continue;
             }
             let is_broken = question.marks.iter().any(|mark| mark.broken);
-            if is_broken || question.untried.is_some() || !runs_all && !is_due(&pin, markers.as_ref(), now) {
+            let is_quiet = !runs_all && !is_due(&pin, markers.as_ref(), now);
+            if is_broken || question.untried.is_some() || is_quiet || waits(&pin) {
                 continue;
             }
             let request = SqlRequest { sql: &question.draft.sql, question: None, timeout: None };
@@ -120,7 +122,7 @@ impl Workspace {
         let has_moved = match ran {
             Ok(result) => pin.see(PinnedRows { rows: result.rows, at }),
             Err(error) => {
-                pin.failure = Some(error.message);
+                (pin.failure, pin.ran_at) = (Some(error.message), at);
                 false
             }
         };

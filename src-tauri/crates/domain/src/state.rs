@@ -77,7 +77,7 @@ pub struct Watch {
     pub values_read_at: Option<Timestamp>,
     /// Of the latest attempt to read them.
     pub coverage: Coverage,
-    /// How many attempts in a row have timed out, and when the last did.
+    /// How many attempts in a row have met a limit, and when the database last stopped one.
     pub timeouts: u32,
     pub timed_out_at: Option<Timestamp>,
 }

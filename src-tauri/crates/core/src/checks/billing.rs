@@ -7,6 +7,16 @@ use tablekeep_sources::driver;
 use super::{Depth, Listed};
 use crate::Workspace;
 
+fn is_billed(connection: &Connection) -> bool {
+    driver(connection.settings.address.engine).form.has(FormSection::Billing)
+}
+
+/// Whether a background check must not yet repeat a scan of that time.
+pub(super) fn is_too_soon(connection: &Connection, scanned_at: Timestamp, now: Timestamp) -> bool {
+    let rest = 0..i64::from(connection.settings.options.values_interval_seconds);
+    is_billed(connection) && rest.contains(&(now.as_second() - scanned_at.as_second()))
+}
+
 impl Workspace {
     /// Lets the tables rest that were read lately. The others get their snapshot for a write marker, and one
     /// whose snapshot is still the same counts as read.
@@ -16,15 +26,14 @@ impl Workspace {
         listed: &mut Listed,
         depth: Depth,
     ) -> Result<()> {
-        let settings = &connection.settings;
-        if !driver(settings.address.engine).form.has(FormSection::Billing) {
+        if !is_billed(connection) {
             return Ok(());
         }
-        let (now, rest) = (self.now(), 0..i64::from(settings.options.values_interval_seconds));
-        let is_recent = |at: &Timestamp| rest.contains(&(now.as_second() - at.as_second()));
+        let now = self.now();
+        let is_recent = |at: &Timestamp| is_too_soon(connection, *at, now);
         let mut due = Vec::new();
         for (at, (table, _)) in listed.records.iter().enumerate().filter(|(_, (table, _))| table.has_card()) {
-            // A read that was stopped at a limit was billed too.
+            // A read that failed part of the way was billed too.
             let scans = [table.watch.values_read_at, table.watch.timed_out_at];
             if depth == Depth::Quick && scans.iter().flatten().any(is_recent) {
                 listed.resting.insert(table.id);

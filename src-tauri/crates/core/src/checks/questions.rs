@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use tablekeep_domain::{Connection, Result, TableId};
+use tablekeep_domain::{Connection, Pin, Result, TableId};
 
+use super::billing::is_too_soon;
 use super::{Depth, Listed};
 use crate::Workspace;
 use crate::impact::settle_questions;
@@ -25,7 +26,12 @@ impl Workspace {
         depth: Depth,
     ) -> Result<()> {
         self.mark_questions(connection)?;
-        self.check_pins(connection, &listed.records, &listed.tables, depth == Depth::Full).await
+        let compared: HashSet<_> = listed.records.iter().map(|(table, _)| table.id).collect();
+        let waits = |pin: &Pin| {
+            depth == Depth::Quick && is_too_soon(connection, pin.ran_at, self.now())
+                || listed.shortfall.is_some() && !pin.tables.iter().all(|table| compared.contains(table))
+        };
+        self.check_pins(connection, &listed.records, &listed.tables, depth == Depth::Full, waits).await
     }
 
     /// An analysis takes new codes onto a card with no word of them, so the questions hear of them first.

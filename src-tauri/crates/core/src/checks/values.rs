@@ -195,8 +195,9 @@ impl Subject<'_> {
                 return after;
             }
             Some(Err(error)) => {
-                if matches!(error.code, ErrorCode::Timeout | ErrorCode::TooLarge) {
-                    after.watch.timeouts += 1;
+                let met_limit = matches!(error.code, ErrorCode::Timeout | ErrorCode::TooLarge);
+                after.watch.timeouts += u32::from(met_limit);
+                if met_limit || error.code == ErrorCode::Query {
                     after.watch.timed_out_at = Some(now);
                 }
                 after.watch.coverage = Coverage::Unread(error.message);

@@ -1,4 +1,4 @@
-//! What Hive and Iceberg keep beside a table's rows: its partitions and its snapshot.
+//! What Hive, Iceberg and Delta Lake keep beside a table's rows: its partitions and its snapshot.
 
 use std::collections::HashMap;
 
@@ -11,6 +11,14 @@ use crate::read::{Grid, comma_separated, each_until_lost};
 
 /// Iceberg names a partition field after its column and its transform.
 const TIME_TRANSFORMS: [&str; 4] = ["_year", "_month", "_day", "_hour"];
+
+type SnapshotQuery = fn(&TableName) -> String;
+
+/// Iceberg's and Delta Lake's. A Delta table that is made again counts its versions from 0, so the time is needed too.
+const SNAPSHOT_QUERIES: [SnapshotQuery; 2] = [
+    |table| format!("SELECT snapshot_id FROM {} WHERE name = 'main'", beside(table, "refs")),
+    |table| format!("SELECT format('%s %s', max(version), max(timestamp)) FROM {}", beside(table, "history")),
+];
 
 #[derive(Clone)]
 pub(super) struct Partition {
@@ -86,23 +94,31 @@ impl Trino {
         Ok(Some(Partition { condition, table_rows: row.parse(0) }))
     }
 
-    async fn snapshot(&self, table: &ListedTable) -> Result<Option<String>> {
-        let sql = format!("SELECT snapshot_id FROM {} WHERE name = 'main'", beside(&table.name, "refs"));
-        Ok(self.metadata(&sql).await?.and_then(|grid| grid.first(0)))
+    async fn snapshot(&self, table: &ListedTable, query: SnapshotQuery) -> Result<Option<String>> {
+        Ok(self.metadata(&query(&table.name)).await?.and_then(|grid| grid.first(0)))
     }
 
-    /// A catalog's first table shows whether its connector has snapshots.
-    pub(super) async fn snapshots_of(&self, tables: &[&ListedTable]) -> Vec<Option<String>> {
-        let mut has_snapshots = HashMap::new();
-        for table in tables {
-            if !table.kind.is_view() && !has_snapshots.contains_key(&table.name.catalog) {
-                has_snapshots.insert(&table.name.catalog, matches!(self.snapshot(table).await, Ok(Some(_))));
+    async fn snapshot_query_for(&self, table: &ListedTable) -> Option<SnapshotQuery> {
+        for query in SNAPSHOT_QUERIES {
+            if self.snapshot(table, query).await.ok()?.is_some() {
+                return Some(query);
             }
         }
-        let mut reads = Vec::new();
+        None
+    }
+
+    /// A catalog's first table shows how its connector tells of snapshots, if it does.
+    pub(super) async fn snapshots_of(&self, tables: &[&ListedTable]) -> Vec<Option<String>> {
+        let (mut queries, mut reads) = (HashMap::new(), Vec::new());
         for table in tables {
-            let has_one = !table.kind.is_view() && has_snapshots[&table.name.catalog];
-            reads.push(async move { if has_one { self.snapshot(table).await } else { Ok(None) } });
+            if !table.kind.is_view() && !queries.contains_key(&table.name.catalog) {
+                queries.insert(&table.name.catalog, self.snapshot_query_for(table).await);
+            }
+            let query = if table.kind.is_view() { None } else { queries[&table.name.catalog] };
+            reads.push(async move {
+                let Some(query) = query else { return Ok(None) };
+                self.snapshot(table, query).await
+            });
         }
         each_until_lost(reads).await.into_iter().map(|snapshot| snapshot.ok()?).collect()
     }
