@@ -223,13 +223,15 @@ export type ChangedLiteral = { from: string, to: string, };
  */
 export type ChannelBinding = "disable" | "prefer" | "require";
 
-export type ScanEstimate = { rows: number, bytes: number, over_budget: number, unknown: number, };
-
-export type CheckOutcome = { verified: boolean, partly_verified: boolean, 
+export type CheckOutcome = { verified: boolean, 
 /**
  * Why the list could not be verified.
  */
-reason: string | null, verified_at: string | null, 
+reason: string | null, 
+/**
+ * The reason is about some catalogs only, and the rest were checked.
+ */
+partly_verified: boolean, verified_at: string | null, 
 /**
  * The tables whose state or change summary this check altered.
  */
@@ -1328,6 +1330,20 @@ withheld: string | null, pin: PinRow | null, question: string, sql: string,
  */
 pinned: boolean, };
 
+export type ScanEstimate = { 
+/**
+ * Of the tables within the budget, by their statistics. An analysis goes over each a few times.
+ */
+rows: number, bytes: number, 
+/**
+ * How many tables are over the budget, so that a part is read or nothing.
+ */
+over_budget: number, 
+/**
+ * How many have no statistics, and are not in the figures.
+ */
+unknown: number, };
+
 /**
  * A secret on its way in. It cannot be serialized, so it cannot find its way out again.
  */
@@ -1734,9 +1750,9 @@ export type Operations = {
   edit_role: { args: { role: Role }; result: Role };
   edit_term: { args: { scope: GlossaryScope; id: number; before: GlossaryEntry; entry: GlossaryEntry }; result: TermRow };
   engines: { args: Record<string, never>; result: Array<EngineForm> };
-  estimate_scans: { args: { request: AnalysisRequest }; result: ScanEstimate | null };
   estimate_analysis: { args: { request: AnalysisRequest }; result: Estimate };
   estimate_evaluation: { args: { request: EvaluationRequest }; result: EvaluationEstimate };
+  estimate_scans: { args: { request: AnalysisRequest }; result: ScanEstimate | null };
   evaluation: { args: { connection: string; run?: number | null }; result: Evaluation };
   evaluations: { args: { connection: string }; result: Array<EvaluationRun> };
   export_files: { args: { folder: string; replace: boolean }; result: Exported };
