@@ -756,7 +756,7 @@ export type IssuedToken = { token: string,
 /**
  * Whose account their queries go through, as a sentence.
  */
-login_notice: string, name: string, role: string, issued_at: string, expires_at: string | null, expired: boolean, };
+login_notice: string, name: string, role: string, issued_at: string, expires_at: string | null, expired: boolean, lifetime_seconds: number | null, };
 
 /**
  * A way to join one table to another.
@@ -985,7 +985,7 @@ has_same_password: boolean, connect_timeout_seconds: number | null, };
  */
 export type Pattern = string;
 
-export type PersonRow = { name: string, role: string, issued_at: string, expires_at: string | null, expired: boolean, };
+export type PersonRow = { name: string, role: string, issued_at: string, expires_at: string | null, expired: boolean, lifetime_seconds: number | null, };
 
 export type PersonUsage = { person: string, 
 /**

@@ -10,6 +10,8 @@ pub struct Person {
     pub role: String,
     pub token_hash: String,
     pub issued_at: Timestamp,
+    /// What the token was meant to last. A restore can end it sooner.
+    pub lifetime_seconds: Option<u32>,
     pub expires_at: Option<Timestamp>,
 }
 

@@ -26,6 +26,10 @@ fn people_reach_the_server_and_no_other_follower() {
     assert!(server.files_holding("zqbig").is_empty());
 
     assert_eq!(served.http(&stock).hello().status, 200);
+    let (backup, replacement) = (server.scratch("backup.zip").display().to_string(), Workspace::new());
+    server.ok(&["backup", &backup]);
+    replacement.ok(&["restore", &backup, "--yes"]);
+    assert_eq!(replacement.serve(&[]).http(&stock).hello().status, 200);
     server.ok(&["unfollow", "--yes"]);
     assert_eq!(served.http(&stock).hello().status, 401);
 }
@@ -51,4 +55,28 @@ fn a_server_follows_the_teams_database_and_gives_each_role_only_its_own() {
     mcp.call("add_table_note", json!({ "table": "orders", "text": "Includes zebras." })).unwrap();
     server.ok(&["team", "sync"]);
     assert!(workspace.ok(&["tool", "card", DB, "orders"]).contains("Includes zebras."));
+}
+
+#[test]
+fn a_views_signal_names_no_table_of_another_role() {
+    let (database, workspace, [sales, _]) = team(Engine::Postgres);
+    database.execute(
+        "CREATE TABLE items_moved (id integer PRIMARY KEY); INSERT INTO items_moved SELECT generate_series(1, 5000);
+         CREATE VIEW orders_moved AS SELECT id FROM items_moved; ANALYZE items_moved",
+    );
+    for (role, tables) in [("sales", "db/orders*"), ("stock", "db/items*")] {
+        workspace.ok(&["role", "edit", role, "--allow", tables]);
+    }
+    workspace.ok(&["check", DB]);
+    workspace.ok(&["analyze", DB, "--needing-action"]);
+    workspace.ok(&["check", DB]);
+    database.execute("TRUNCATE items_moved");
+    workspace.ok(&["check", DB]);
+    for workspace in [&workspace.following_server(), &workspace] {
+        let served = workspace.serve(&[]);
+        let card = Mcp::over_http(&served, &sales)
+            .call("get_table_card", json!({ "table": "orders_moved" }))
+            .unwrap();
+        assert!(card.contains("In a table that this view reads") && !card.contains("items"), "{card}");
+    }
 }

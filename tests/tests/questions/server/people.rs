@@ -1,11 +1,11 @@
 use serde_json::json;
-use tablekeep_core::{ErrorCode, Owner};
+use tablekeep_core::{ErrorCode, Owner, ToolReply};
 use tablekeep_domain::Engine;
 use tablekeep_tests::clock::ScriptedClock;
 use tablekeep_tests::workspace::{DB, Workspace, column};
 
 use super::team;
-use crate::support::Mcp;
+use crate::support::{Mcp, open};
 
 #[test]
 fn a_change_of_role_or_token_shows_in_the_next_call_and_in_the_audit_log() {
@@ -60,6 +60,8 @@ fn every_bad_token_gets_the_same_refusal() {
     let none = served.http("").hello();
     assert_eq!((none.status, none.header("www-authenticate")), (401, Some(r#"Bearer realm="tablekeep""#)));
     assert!(workspace.ok(&["person", "list"]).contains("(expired)"));
+    assert_eq!(workspace.json(&["person", "renew", "intern"])["lifetime_seconds"], 3600);
+    assert!(workspace.json(&["person", "renew", "intern", "--expires", "never"])["expires_at"].is_null());
 }
 
 #[test]
@@ -126,4 +128,24 @@ fn a_restore_keeps_peoples_stores_and_brings_back_no_token() {
     elsewhere.ok(&["restore", &backup, "--yes"]);
     assert!(!elsewhere.files_holding("zqbig").is_empty());
     assert_eq!(elsewhere.serve(&[]).http(&kept).hello().status, 401);
+}
+
+#[test]
+fn a_persons_own_term_follows_its_table_to_a_new_name() {
+    let (database, workspace, [token, _]) = team(Engine::Postgres);
+    workspace.ok(&["role", "edit", "sales", "--allow", "db/orders*"]);
+    let (app, runtime) = (open(&workspace), tokio::runtime::Runtime::new().unwrap());
+    let identity = runtime.block_on(app.identify(&token, None)).unwrap();
+    let session = app.session_of(&identity, &app.glossary_of(&identity).unwrap());
+    let proposal = json!({ "term": "big order", "definition": "Over 9.", "tables": ["orders"] });
+    let reply = runtime.block_on(session.reply_to("propose_term", proposal, &Default::default()));
+    let Ok(ToolReply::Ask(approval)) = reply else { panic!("the person was not asked") };
+    session.settle(&approval, true).unwrap();
+    assert_eq!(session.settle(&approval, true).unwrap_err().code, ErrorCode::Conflict);
+
+    database.execute("ALTER TABLE orders RENAME TO orders_new");
+    workspace.ok(&["check", DB]);
+    workspace.ok(&["analyze", DB, "orders_new"]);
+    assert_eq!(session.match_glossary("big orders").unwrap().entries[0].links[0].name.table, "orders_new");
+    assert!(app.match_glossary("big orders").unwrap().entries.is_empty());
 }

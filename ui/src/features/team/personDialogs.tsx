@@ -1,6 +1,15 @@
 import { useState } from "react";
 import { type IssuedToken, type PersonRow, useAction } from "@/api";
-import { Button, type Choices, CodeBlock, Dialog, Modal, SelectField, TextField } from "@/kit";
+import {
+  Button,
+  type Choices,
+  CodeBlock,
+  Dialog,
+  formatDuration,
+  Modal,
+  SelectField,
+  TextField,
+} from "@/kit";
 
 const DAY = 86_400;
 const lifetimes: Choices<number | null> = [
@@ -10,6 +19,11 @@ const lifetimes: Choices<number | null> = [
   [90 * DAY, "90 days"],
   [365 * DAY, "1 year"],
 ];
+
+function lifetimesWith(present: number | null): Choices<number | null> {
+  const isListed = present === null || lifetimes.some(([seconds]) => seconds === present);
+  return isListed ? lifetimes : [...lifetimes, [present, formatDuration(present)]];
+}
 
 interface Props {
   roles: string[];
@@ -23,9 +37,10 @@ function RoleField(props: { roles: string[]; value: string; onChange: (role: str
 
 /** Adds a person, or replaces the token of the one given. */
 export function TokenDialog({ person, roles, onClose }: Props & { person?: PersonRow }) {
+  const present = person?.lifetime_seconds ?? null;
   const [name, setName] = useState(person?.name ?? "");
   const [role, setRole] = useState(roles[0] ?? "");
-  const [seconds, setSeconds] = useState<number | null>(null);
+  const [seconds, setSeconds] = useState(present);
   const add = useAction("add_person", { inlineError: true });
   const renew = useAction("renew_person", { inlineError: true });
   const { data, error, isPending } = person ? renew : add;
@@ -49,7 +64,12 @@ export function TokenDialog({ person, roles, onClose }: Props & { person?: Perso
           <RoleField roles={roles} value={role} onChange={setRole} />
         </>
       )}
-      <SelectField label="The token lasts" value={seconds} onChange={setSeconds} choices={lifetimes} />
+      <SelectField
+        label="The token lasts"
+        value={seconds}
+        onChange={setSeconds}
+        choices={lifetimesWith(present)}
+      />
     </Dialog>
   );
 }

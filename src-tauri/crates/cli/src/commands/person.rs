@@ -12,16 +12,18 @@ pub(crate) enum PersonCommand {
     Add {
         #[command(flatten)]
         holder: Holder,
-        #[command(flatten)]
-        expiry: Expiry,
+        /// How long the token lasts, such as 90d
+        #[arg(long, value_name = "DURATION | never", default_value = "never", value_parser = lifetime)]
+        expires: Lifetime,
     },
     /// Give a person another role
     Edit(Holder),
     /// Replace a person's token; their glossary stays
     Renew {
         person: String,
-        #[command(flatten)]
-        expiry: Expiry,
+        /// How long the new token lasts [default: as long as the old one was meant to]
+        #[arg(long, value_name = "DURATION | never", value_parser = lifetime)]
+        expires: Option<Lifetime>,
     },
     /// List the people who have a token
     List,
@@ -37,21 +39,23 @@ pub(crate) struct Holder {
     role: String,
 }
 
-#[derive(Args)]
-pub(crate) struct Expiry {
-    /// How long the token lasts, such as 90d [default: until it is withdrawn]
-    #[arg(long, value_name = "DURATION", value_parser = seconds)]
-    expires: Option<u32>,
+/// In seconds, or until the token is withdrawn.
+#[derive(Clone)]
+pub(crate) struct Lifetime(Option<u32>);
+
+fn lifetime(text: &str) -> Result<Lifetime, String> {
+    (text != "never").then(|| seconds(text)).transpose().map(Lifetime)
 }
 
 impl PersonCommand {
     pub(super) async fn run(self, Context { session, out }: &Context) -> Result<Exit> {
         let issued = match self {
-            Self::Add { holder, expiry } => {
-                session.administrator()?.add_person(&holder.person, &holder.role, expiry.expires)?
+            Self::Add { holder, expires } => {
+                session.administrator()?.add_person(&holder.person, &holder.role, expires.0)?
             }
-            Self::Renew { person, expiry } => {
-                session.administrator()?.renew_person(&person, expiry.expires)?
+            Self::Renew { person, expires } => {
+                let before = session.person(&person)?.lifetime_seconds;
+                session.administrator()?.renew_person(&person, expires.map_or(before, |given| given.0))?
             }
             Self::Edit(Holder { person, role }) => {
                 let person = session.administrator()?.set_person_role(&person, &role)?;

@@ -22,7 +22,7 @@ impl Lanes {
 
     /// Each running call has a thread.
     pub(crate) fn for_everyone() -> Self {
-        Self::new(128, 16)
+        Self::new(64, 8)
     }
 
     async fn enter(&self, tool: &str) -> Result<OwnedSemaphorePermit> {

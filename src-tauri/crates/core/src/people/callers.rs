@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use tablekeep_domain::{Error, ErrorCode, Result};
 use tablekeep_team::format::sha256;
+use tokio::sync::Semaphore;
 
 use super::{SignOn, TOKEN_PREFIX};
 use crate::{OwnGlossary, Owner, Session};
 
 /// In the store of one who signs in at a provider, of whom the workspace has no other record.
 const SIGNED_ON_AS: &str = "signed_on_as";
+
+/// Tokens are looked up on one connection, and a burst of requests must not each wait for it on a thread.
+static LOOKING_UP: Semaphore = Semaphore::const_new(2);
 
 /// A caller whose token was good a moment ago. Only a token makes one.
 #[derive(Clone)]
@@ -45,7 +49,9 @@ impl Owner {
             None => None,
         };
         let (owner, hash) = (self.clone(), sha256(token));
+        let turn = LOOKING_UP.acquire().await.map_err(Error::internal)?;
         let look_up = move || {
+            let _turn = turn;
             owner.organization.read(|db| {
                 let identity = match signed_on {
                     Some(identity) => identity,

@@ -41,6 +41,7 @@ pub struct PersonRow {
     #[ts(type = "string | null")]
     pub expires_at: Option<Timestamp>,
     pub expired: bool,
+    pub lifetime_seconds: Option<u32>,
 }
 
 /// The only time that a token is known.
@@ -73,6 +74,10 @@ impl Owner {
             .collect())
     }
 
+    pub fn person(&self, name: &str) -> Result<PersonRow> {
+        Ok(self.person_row(self.organization.read(|db| db.person(name))?.ok_or_else(|| no_person(name))?))
+    }
+
     /// Withdraws the token and erases the person's glossary. Of one who signs in at a provider, there is only that.
     pub fn remove_person(&self, name: &str) -> Result<()> {
         let Some(person) = self.organization.read(|db| db.person(name))? else {
@@ -96,8 +101,8 @@ impl Owner {
 
     fn person_row(&self, person: Person) -> PersonRow {
         let expired = person.is_expired(self.now());
-        let Person { name, role, issued_at, expires_at, .. } = person;
-        PersonRow { name, role, issued_at, expires_at, expired }
+        let Person { name, role, issued_at, expires_at, lifetime_seconds, .. } = person;
+        PersonRow { name, role, issued_at, expires_at, expired, lifetime_seconds }
     }
 }
 
@@ -148,7 +153,15 @@ impl Administrator {
     ) -> Result<IssuedToken> {
         let (token, issued_at) = (new_token(), self.now());
         let expires_at = seconds.map(|seconds| issued_at + SignedDuration::from_secs(seconds.into()));
-        let person = Person { id, name, role, token_hash: sha256(&token), issued_at, expires_at };
+        let person = Person {
+            id,
+            name,
+            role,
+            token_hash: sha256(&token),
+            issued_at,
+            lifetime_seconds: seconds,
+            expires_at,
+        };
         db.put_person(&person)?;
         let until = expires_at.map(|at| format!(" until {}", at.strftime("%Y-%m-%d %H:%M UTC")));
         let what = format!("new token for the role {}{}", person.role, until.unwrap_or_default());

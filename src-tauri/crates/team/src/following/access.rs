@@ -12,6 +12,14 @@ pub fn followed_access(db: &Tx<'_>) -> Result<PublishedAccess> {
 }
 
 impl Follower<'_> {
+    /// A restore expires tokens. They hold again once the copy is known to be the newest.
+    pub(super) fn confirm_access(&self, update: &Update) -> Result<()> {
+        if self.organization.read(|db| Ok(db.people()? == followed_access(db)?.people))? {
+            return Ok(());
+        }
+        self.organization.write(|db| self.replace_access(db, update))
+    }
+
     /// Runs after the items are replaced.
     pub(super) fn replace_access(&self, db: &Tx<'_>, update: &Update) -> Result<()> {
         let PublishedAccess { roles, people, .. } = followed_access(db)?;

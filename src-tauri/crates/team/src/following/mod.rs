@@ -169,7 +169,7 @@ impl Follower<'_> {
             let password = secrets::read(&known.password).await?;
             let update = self.fetch(&known.place, password, Some(&known.role), Some(&known), visit).await?;
             if update.header == known.header && update.written.is_empty() && update.withdrawn.is_empty() {
-                return Ok(Vec::new());
+                return self.confirm_access(&update).map(|()| Vec::new());
             }
             let header = update.header.clone();
             self.apply(update, Some(&Following { header, ..known.clone() }))
