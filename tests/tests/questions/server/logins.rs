@@ -34,7 +34,7 @@ fn query(host: &Mcp, sql: &str) -> Result<String, String> {
 
 #[test]
 fn without_a_login_no_personal_column_can_be_named() {
-    for engine in [Engine::Postgres, Engine::Mysql, Engine::Sqlite] {
+    for engine in [Engine::Postgres, Engine::Mysql, Engine::Sqlite, Engine::Duckdb] {
         let (database, workspace) = customers(engine);
         define(&workspace, "mailable", "COUNT(*) WHERE email LIKE '%@%'", &["customers"]);
         let (token, served) = (workspace.add_person("seller", "sales"), workspace.serve(&[]));
@@ -68,10 +68,21 @@ fn without_a_login_no_personal_column_can_be_named() {
                 "SELECT j.email FROM (customers CROSS JOIN (SELECT 1 AS one) o) AS j",
             ]);
         }
+        if engine == Engine::Duckdb {
+            refused.extend([
+                "FROM customers SELECT * EXCLUDE (id)",
+                "SELECT id FROM customers c WHERE c::text LIKE '%b%'",
+                "SELECT id FROM customers QUALIFY rank() OVER (ORDER BY email) = 1",
+                "SELECT id FROM customers WHERE list_filter([1], x -> email > 'c') = [1]",
+            ]);
+        }
         for sql in &refused {
             let error = query(&host, sql).expect_err(sql);
             assert!(error.contains("personal") && error.contains(NO_LOGIN), "{engine:?} {sql}: {error}");
-            assert_eq!(error.contains("tablekeep role login"), engine != Engine::Sqlite);
+            assert_eq!(
+                error.contains("tablekeep role login"),
+                matches!(engine, Engine::Postgres | Engine::Mysql)
+            );
         }
         for sql in [
             "SELECT region_cd, count(*) FROM contacts GROUP BY 1",
