@@ -1,6 +1,7 @@
 use serde_json::json;
 use tablekeep_domain::Engine;
 use tablekeep_tests::fixtures::{release, shop};
+use tablekeep_tests::servers::TestDatabase;
 use tablekeep_tests::workspace::{DB, Workspace, column};
 
 use crate::sql;
@@ -98,6 +99,23 @@ fn a_dbt_project_from_first_analysis_to_a_follower() {
     analyst.ok(&["login", DB]);
     assert_eq!(sql(&analyst, "FROM orders SELECT count(*)")["rows"], json!([[201]]));
     assert!(analyst.fails(&["tool", "sql", DB, "FROM payroll"]).contains("no table named"));
+}
+
+#[test]
+fn a_found_key_stands_for_a_declared_one_and_hides_no_second_load() {
+    let database = TestDatabase::new(Engine::Duckdb);
+    database.execute(
+        "CREATE TABLE stores AS SELECT n AS id, 'Branch ' || least(n, 29) AS name FROM range(1, 31) t(n);
+         CREATE TABLE orders AS SELECT n AS id, 1 + n % 30 AS store_id, n AS total FROM range(1, 301) t(n)",
+    );
+    let workspace = Workspace::analyzed(&database);
+    let kinds = |text: &str| column(&sql(&workspace, text)["findings"], "kind");
+    let joined = "FROM orders o JOIN (FROM stores) s ON s.id = o.store_id SELECT sum(total)";
+    assert_eq!(kinds(joined), [""; 0]);
+    let by_name = "FROM orders o JOIN stores s ON s.id = o.store_id SELECT s.name, sum(total) GROUP BY ALL";
+    assert_eq!(kinds(by_name), ["shared_name"]);
+    database.execute("INSERT INTO stores FROM stores");
+    assert_eq!(kinds(joined), ["fan_out"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What the cards say of a query's tables and columns.
 
 use tablekeep_cards::TextTime;
-use tablekeep_domain::{Card, CardColumn, Cardinality, Join, TableName, TypeFamily, Withheld};
+use tablekeep_domain::{Card, CardColumn, Cardinality, Join, KeyEvidence, TableName, TypeFamily, Withheld};
 use tablekeep_sql::{ExprId, Kind, RelationId, ScopeId, Source};
 
 use crate::Review;
@@ -16,9 +16,23 @@ pub struct TableFacts {
     pub joins: Vec<Join>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Keys {
+    /// To rule out a repeated row. Only these still hold after a load that ran twice.
+    Declared,
+    /// To tell what a query means. A warehouse declares none, and has only those that held at the analysis.
+    AlsoFound,
+}
+
 impl TableFacts {
-    pub(crate) fn keys(&self) -> impl Iterator<Item = &Vec<String>> {
-        [&self.card.primary_key].into_iter().chain(&self.card.unique_keys).filter(|key| !key.is_empty())
+    pub(crate) fn keys(&self, which: Keys) -> impl Iterator<Item = &Vec<String>> {
+        let declared = [&self.card.primary_key].into_iter().chain(&self.card.unique_keys);
+        declared.filter(|key| !key.is_empty()).chain(self.found_key().filter(|_| which == Keys::AlsoFound))
+    }
+
+    fn found_key(&self) -> Option<&Vec<String>> {
+        let key = self.card.row_facts.key.as_ref().filter(|key| key.evidence == KeyEvidence::AllRows)?;
+        Some(&key.columns).filter(|columns| columns.iter().all(|name| self.card.column(name).is_some()))
     }
 
     pub(crate) fn rows(&self) -> Option<u64> {
@@ -43,7 +57,11 @@ impl Stored<'_> {
     }
 
     pub fn is_key(&self) -> bool {
-        self.table.keys().any(|key| *key == [self.column.name.as_str()])
+        self.is_among(Keys::AlsoFound)
+    }
+
+    pub fn is_among(&self, keys: Keys) -> bool {
+        self.table.keys(keys).any(|key| *key == [self.column.name.as_str()])
     }
 
     /// Whether it is what its table's rows are called.
@@ -129,9 +147,11 @@ impl<'a> Review<'a> {
         })
     }
 
-    /// The columns of a table's primary key.
-    pub(crate) fn primary_key(&self, relation: RelationId) -> Option<Vec<ExprId>> {
-        let key = Some(&self.table_of(relation)?.card.primary_key).filter(|key| !key.is_empty())?;
+    /// The columns of a table's primary key, or of the found key that stands for one.
+    pub(crate) fn primary_key(&self, relation: RelationId, keys: Keys) -> Option<Vec<ExprId>> {
+        let table = self.table_of(relation)?;
+        let found = table.found_key().filter(|_| keys == Keys::AlsoFound);
+        let key = Some(&table.card.primary_key).filter(|key| !key.is_empty()).or(found)?;
         key.iter().map(|name| self.column_named(relation, name)).collect()
     }
 

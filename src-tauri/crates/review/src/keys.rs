@@ -7,6 +7,7 @@ use tablekeep_sql::ast::{SetOperator, SetQuantifier};
 use tablekeep_sql::{ExprId, Kind, RelationId, ScopeId, Test};
 
 use crate::Review;
+use crate::facts::Keys;
 
 const MOST_STEPS: usize = 50_000;
 
@@ -14,6 +15,7 @@ const MOST_STEPS: usize = 50_000;
 pub(crate) struct Fixed<'r, 'a> {
     review: &'r Review<'a>,
     scope: ScopeId,
+    keys: Keys,
     values: BTreeSet<ExprId>,
     /// The relations of which at most one row is left.
     pub relations: BTreeSet<RelationId>,
@@ -47,13 +49,13 @@ impl Fixed<'_, '_> {
         if let Some(table) = review.table_of(relation) {
             let is_fixed =
                 |name: &String| review.column_named(relation, name).is_some_and(|column| self.has(column));
-            return table.keys().any(|key| key.iter().all(is_fixed));
+            return table.keys(self.keys).any(|key| key.iter().all(is_fixed));
         }
         let columns = &review.query[relation].columns;
         columns.is_empty()
             || review
                 .inner_scope(relation)
-                .is_some_and(|inner| review.is_unique_on(inner, &self.inside(relation)))
+                .is_some_and(|inner| review.is_unique_on(inner, &self.inside(relation), self.keys))
     }
 
     /// The outputs of a subquery or a CTE that are fixed out here.
@@ -106,8 +108,18 @@ impl<'a> Review<'a> {
         values: &[ExprId],
         rows: impl IntoIterator<Item = RelationId>,
     ) -> Fixed<'_, 'a> {
+        self.fix_by(Keys::AlsoFound, scope, values, rows)
+    }
+
+    pub(crate) fn fix_by(
+        &self,
+        keys: Keys,
+        scope: ScopeId,
+        values: &[ExprId],
+        rows: impl IntoIterator<Item = RelationId>,
+    ) -> Fixed<'_, 'a> {
         let values = values.iter().map(|value| self.plain(*value)).collect();
-        let mut fixed = Fixed { review: self, scope, values, relations: BTreeSet::new() };
+        let mut fixed = Fixed { review: self, scope, keys, values, relations: BTreeSet::new() };
         rows.into_iter().for_each(|relation| fixed.add_row(relation));
         let equalities = self.equalities(scope);
         while self.steps.fetch_add(1, Ordering::Relaxed) < MOST_STEPS {
@@ -179,7 +191,7 @@ impl<'a> Review<'a> {
     }
 
     /// Whether no two rows of a scope's result share these outputs. With none, whether it has at most one row.
-    pub(crate) fn is_unique_on(&self, scope: ScopeId, outputs: &[ExprId]) -> bool {
+    pub(crate) fn is_unique_on(&self, scope: ScopeId, outputs: &[ExprId], keys: Keys) -> bool {
         let own = &self.query[scope];
         if own.limit.is_some_and(|rows| rows <= 1) {
             return true;
@@ -192,7 +204,7 @@ impl<'a> Review<'a> {
             return last.is_some_and(|last| !keeps_repeats(last))
                 && own.outputs.iter().all(|field| outputs.contains(&field.value));
         }
-        let fixed = self.fix(scope, outputs, []);
+        let fixed = self.fix_by(keys, scope, outputs, []);
         let all_fixed = |keys: &[ExprId]| keys.iter().all(|key| fixed.has(*key));
         let numbers_rows = |output: &ExprId| {
             self.call(*output).is_some_and(|call| call.name == "row_number")

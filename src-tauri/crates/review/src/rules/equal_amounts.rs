@@ -5,6 +5,7 @@
 use tablekeep_sql::ast::{SetOperator, SetQuantifier};
 use tablekeep_sql::{ExprId, Kind, ScopeId};
 
+use crate::facts::Keys;
 use crate::probe::{Row, Suspicion, count_if, group_by, where_all};
 use crate::wording::{figure, rows};
 use crate::{Finding, FindingKind, Outcome, Review};
@@ -108,7 +109,7 @@ async fn over_union(review: &Review<'_>, call: ExprId) -> Option<Finding> {
     // Sides that read one table may share rows too, which are rightly taken once.
     let source = |side: ScopeId| rows_behind(side).map(|own| &query[own].source);
     let key = |side: &ScopeId| {
-        review.primary_key(rows_behind(*side)?).filter(|_| source(*side) == source(sides[0]))
+        review.primary_key(rows_behind(*side)?, Keys::AlsoFound).filter(|_| source(*side) == source(sides[0]))
     };
     let keys: Option<Vec<_>> = sides.iter().map(key).collect();
     let totals = |keys: &[Vec<ExprId>], operator: &str| {

@@ -4,6 +4,7 @@
 
 use tablekeep_sql::{ExprId, Kind, RelationId, ScopeId, Test};
 
+use crate::facts::Keys;
 use crate::probe::Suspicion;
 use crate::{Finding, FindingKind, Review, Severity};
 
@@ -42,7 +43,7 @@ pub(crate) async fn check(review: &Review<'_>, scope: ScopeId) -> Option<Finding
             let (Test::Equal | Test::In, &[value, subquery]) = review.test(condition)? else { return None };
             lookup(review, scope, value, subquery)
         })?;
-    let key = |relation| Some(review.all_sql(&review.primary_key(relation)?).join(", "));
+    let key = |relation| Some(review.all_sql(&review.primary_key(relation, Keys::AlsoFound)?).join(", "));
     let below = review.query[inner].scope;
     let is_other = format!(
         "({}) NOT IN ({}SELECT {} {})",

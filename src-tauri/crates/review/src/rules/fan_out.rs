@@ -8,6 +8,7 @@ use tablekeep_cards::{names_price, names_total};
 use tablekeep_sql::ast::BinaryOperator::{Minus, Plus};
 use tablekeep_sql::{ExprId, JoinKind, Kind, RelationId, ScopeId, Source};
 
+use crate::facts::Keys;
 use crate::probe::{Answer, Suspicion, group_by, where_all};
 use crate::wording::{figure, rows};
 use crate::{Finding, FindingKind, Review};
@@ -82,10 +83,12 @@ impl Review<'_> {
     pub(crate) fn may_repeat(&self, scope: ScopeId, values: &[ExprId], groups: &[ExprId]) -> Option<Repeat> {
         let measured = self.relations_of(scope, values);
         let first = *measured.first()?;
-        if let Some(by) = self.fix(scope, groups, measured.iter().copied()).loose_relation() {
+        if let Some(by) =
+            self.fix_by(Keys::Declared, scope, groups, measured.iter().copied()).loose_relation()
+        {
             return Some(Repeat { measured: first, by });
         }
-        let within_group = self.fix(scope, groups, []);
+        let within_group = self.fix_by(Keys::Declared, scope, groups, []);
         measured.iter().find_map(|relation| {
             let (inner, taken) = self.handed_on(*relation, values)?;
             self.may_repeat(inner, &taken, &within_group.inside(*relation))
@@ -98,7 +101,7 @@ impl Review<'_> {
             let own = &self.query[relation];
             let place = self.query[scope].relations.iter().position(|other| *other == relation)?;
             let alias = self.alias(relation).unwrap_or_else(|| format!("tablekeep_rows_{place}"));
-            if let Some(key) = self.primary_key(relation) {
+            if let Some(key) = self.primary_key(relation, Keys::Declared) {
                 identity.extend(self.all_sql(&key));
             } else if let Some((inner, taken)) = self.handed_on(relation, values) {
                 let below = self.identify(inner, &taken)?;
@@ -288,7 +291,7 @@ async fn several_branches(
         let is_plain_count = own.filter.is_none()
             && review.query[value].operands.is_empty()
             && review.query[value].controls.is_empty();
-        let groups = review.fix(scope, groups, []).inside(only);
+        let groups = review.fix_by(Keys::Declared, scope, groups, []).inside(only);
         return if is_plain_count {
             Box::pin(several_branches(review, inner, value, &groups)).await
         } else {
@@ -302,8 +305,11 @@ async fn several_branches(
             .iter()
             .enumerate()
             .any(|(at, source)| **source == Source::Computed || sources[..at].contains(source));
-    let reach: Vec<_> =
-        own.relations.iter().map(|relation| review.fix(scope, groups, [*relation]).relations).collect();
+    let reach: Vec<_> = own
+        .relations
+        .iter()
+        .map(|relation| review.fix_by(Keys::Declared, scope, groups, [*relation]).relations)
+        .collect();
     if wants_pairs || reach.is_empty() || reach.iter().any(|fixed| fixed.len() == own.relations.len()) {
         return None;
     }

@@ -4,7 +4,7 @@
 
 use jiff::civil::Date;
 use tablekeep_domain::TypeFamily;
-use tablekeep_sql::{ExprId, ScopeId, Test};
+use tablekeep_sql::{ExprId, ScopeId, Test, ast};
 
 use crate::facts::Stored;
 use crate::probe::Suspicion;
@@ -24,6 +24,8 @@ struct End<'a> {
     /// Written as a day with no time, and meant to be in the period.
     is_bare_day: bool,
     is_included: bool,
+    /// As in `DATE '2024-01-31'`.
+    is_typed: bool,
 }
 
 fn day_of(text: &str) -> Option<Date> {
@@ -46,6 +48,7 @@ fn end<'a>(review: &Review<'a>, condition: ExprId) -> Option<End<'a>> {
         day: day_of(text)?,
         is_bare_day: text.len() == 10 && is_included,
         is_included,
+        is_typed: !matches!(review.query[bound].syntax, Some(ast::Expr::Value(_))),
     })
 }
 
@@ -77,7 +80,11 @@ async fn last_day(review: &Review<'_>, scope: ScopeId, end: &End<'_>) -> Option<
         || column.shape.as_deref().is_some_and(|shape| shape.starts_with("time as YYYY-"));
     let next = end.day.tomorrow().ok().filter(|_| end.is_bare_day && has_times)?;
     let (name, day) = (review.sql(end.column), end.day);
-    let that_day = format!("{name} > '{day}' AND {name} < '{next}'");
+    let as_text = review.query.statement.dialect.behaviour.keeps_times_as_text;
+    // Some engines compare a time with no text.
+    let is_typed = end.is_typed && column.family == TypeFamily::Timestamp && !as_text;
+    let [first, next] = [day, next].map(|day| format!("{}'{day}'", if is_typed { "DATE " } else { "" }));
+    let that_day = format!("{name} > {first} AND {name} < {next}");
     let sql = format!("SELECT count(*) {}", review.rows_without(scope, end.condition, &[that_day]));
     let start = format!(
         "{} stops at the start of {day}, since {} has times of day",
@@ -85,13 +92,12 @@ async fn last_day(review: &Review<'_>, scope: ScopeId, end: &End<'_>) -> Option<
         end.stored.label()
     );
     let remedy = match review.test(end.condition) {
-        Some((Test::Equal, _)) => format!("Write {name} >= '{day}' AND {name} < '{next}'."),
-        _ => format!("End the period with {name} < '{next}'."),
+        Some((Test::Equal, _)) => format!("Write {name} >= {first} AND {name} < {next}."),
+        _ => format!("End the period with {name} < {next}."),
     };
     let only_midnights = column.family == TypeFamily::Timestamp
         && end.stored.known_values().next().is_some()
         && end.stored.known_values().all(|value| value.get(11..19) == Some("00:00:00") || value.len() == 10);
-    let as_text = review.query.statement.dialect.behaviour.keeps_times_as_text;
     review.ask_in(Suspicion::strong_if(as_text || !only_midnights), scope, sql).await.finding(
         |row| {
             (row.number(0) > 0.0).then(|| {

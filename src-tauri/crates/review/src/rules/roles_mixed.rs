@@ -5,6 +5,7 @@
 use tablekeep_cards::names_role;
 use tablekeep_sql::{ExprId, RelationId, ScopeId};
 
+use crate::facts::Keys;
 use crate::probe::Suspicion;
 use crate::wording::{figure, quoted};
 use crate::{Finding, FindingKind, Review};
@@ -13,7 +14,7 @@ use crate::{Finding, FindingKind, Review};
 fn unused_role(review: &Review, relation: RelationId) -> Option<ExprId> {
     let role = review
         .table_of(relation)?
-        .keys()
+        .keys(Keys::AlsoFound)
         .filter(|key| key.len() > 2)
         .flatten()
         .find(|name| names_role(name))?;

@@ -6,6 +6,7 @@
 use tablekeep_sql::ast::{BinaryOperator, Expr};
 use tablekeep_sql::{ExprId, Kind, ScopeId, Test};
 
+use crate::facts::Keys;
 use crate::probe::{Suspicion, where_all};
 use crate::wording::figure;
 use crate::{Finding, FindingKind, Review};
@@ -38,7 +39,7 @@ pub(crate) async fn check_filter(review: &Review<'_>, scope: ScopeId) -> Option<
         (stored.is_name() && stored.is_personal() && !fixed.contains(&relation))
             .then_some((name, relation, stored))
     })?;
-    let [key] = review.primary_key(relation)?[..] else { return None };
+    let [key] = review.primary_key(relation, Keys::AlsoFound)?[..] else { return None };
     let on_it = conditions.into_iter().filter(|own| review.relations_in(scope, *own) == [relation].into());
     let on_it: Vec<_> = on_it.collect();
     // A first name alone, or a count of the people themselves, asks for all who have it.
@@ -78,7 +79,7 @@ pub(crate) async fn check_groups(review: &Review<'_>, scope: ScopeId) -> Option<
         .flat_map(|key| spelled_columns(review, *key).into_iter().map(move |column| (*key, column)))
         .filter_map(|(key, column)| Some((key, review.direct(column)?)))
         .find(|(_, (relation, stored))| stored.is_name() && !fixed.contains(relation))?;
-    let [key] = review.primary_key(relation)?[..] else { return None };
+    let [key] = review.primary_key(relation, Keys::AlsoFound)?[..] else { return None };
     let mut own_keys = groups.to_vec();
     own_keys.retain(|key| review.relations_in(scope, *key) == [relation].into());
     // The small table first, so that a right query pays for no more.

@@ -4,6 +4,7 @@
 
 use tablekeep_sql::{Kind, Test, ast};
 
+use crate::facts::Keys;
 use crate::probe::Suspicion;
 use crate::wording::figure;
 use crate::{Finding, FindingKind, Review};
@@ -20,7 +21,7 @@ pub(crate) async fn check(review: &Review<'_>) -> Vec<Finding> {
         let is_listed = query.exprs().any(
             |test| matches!(review.test(test), Some((Test::Other, operands)) if operands.contains(&value)),
         );
-        if is_listed || query[*inner].correlated || review.is_unique_on(*inner, &[]) {
+        if is_listed || query[*inner].correlated || review.is_unique_on(*inner, &[], Keys::Declared) {
             continue;
         }
         let sql = format!(

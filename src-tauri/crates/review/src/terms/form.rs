@@ -5,6 +5,7 @@ use tablekeep_sql::ast::BinaryOperator::{self, Divide, Minus, Multiply, Plus};
 use tablekeep_sql::{ExprId, Kind, Literal, ScopeId, Test};
 
 use crate::Review;
+use crate::facts::Keys;
 use crate::query::mirrored;
 
 /// An expression's meaning, apart from which rows each of its aggregates takes.
@@ -214,7 +215,11 @@ impl Review<'_> {
             (Some(argument), _) if is_one(argument) => {
                 rows_of(counted.or_else(|| self.finest_table(expr.scope)))
             }
-            (_, Some(stored)) if is_count && !stored.may_be_null() && (!call.distinct || stored.is_key()) => {
+            (_, Some(stored))
+                if is_count
+                    && !stored.may_be_null()
+                    && (!call.distinct || stored.is_among(Keys::Declared)) =>
+            {
                 rows_of(Some(&stored.table.name))
             }
             // Totals of groups add up to the total.
