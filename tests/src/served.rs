@@ -100,6 +100,11 @@ impl Http {
 
     /// `line` is as in "GET /health".
     pub fn send(&mut self, line: &str, body: &str) -> Reply {
+        self.write(line, body);
+        self.reply()
+    }
+
+    fn write(&mut self, line: &str, body: &str) {
         let headers: String =
             self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         let framed = match headers.contains("transfer-encoding") {
@@ -107,6 +112,9 @@ impl Http {
             false => format!("content-length: {}\r\n\r\n{body}", body.len()),
         };
         self.stream.get_mut().write_all(format!("{line} HTTP/1.1\r\n{headers}{framed}").as_bytes()).unwrap();
+    }
+
+    pub fn reply(&mut self) -> Reply {
         let status = self.line().split(' ').nth(1).unwrap().parse().unwrap();
         let header =
             |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()));
@@ -124,9 +132,14 @@ impl Http {
     }
 
     pub fn ask(&mut self, method: &str, params: Value) -> Reply {
+        self.start(method, params);
+        self.reply()
+    }
+
+    fn start(&mut self, method: &str, params: Value) {
         self.sent += 1;
         let request = json!({ "jsonrpc": "2.0", "id": self.sent, "method": method, "params": params });
-        self.send("POST /mcp", &request.to_string())
+        self.write("POST /mcp", &request.to_string());
     }
 
     pub fn hello(&mut self) -> Reply {
@@ -147,7 +160,12 @@ impl Http {
     }
 
     pub fn call(&mut self, tool: &str, arguments: Value) -> Reply {
-        self.ask("tools/call", json!({ "name": tool, "arguments": arguments }))
+        self.start_call(tool, arguments);
+        self.reply()
+    }
+
+    pub fn start_call(&mut self, tool: &str, arguments: Value) {
+        self.start("tools/call", json!({ "name": tool, "arguments": arguments }));
     }
 
     fn line(&mut self) -> String {

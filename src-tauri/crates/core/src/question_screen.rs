@@ -41,6 +41,20 @@ impl<'a> QuestionScreen<'a> {
         Ok(reach.shows_text(self.db, &mut draft.question, &quoted)?.then_some(question))
     }
 
+    /// Whether a served role would be refused its SQL, for want of a login of its own.
+    pub(crate) fn needs_own_login(&self, question: &VerifiedQuestion) -> Result<bool> {
+        for used in question.basis.tables.iter().filter(|_| self.reach.login.is_none()) {
+            let Some(table) = self.reach.named(&used.name) else { continue };
+            let columns = privacy_of(self.db, table)?;
+            if self.db.is_under_row_security(table.id)?
+                || used.columns.iter().any(|name| columns.get(name) == Some(&true))
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// What keeps it from a model whatever its state, as a sentence for the owner.
     pub(crate) fn why_withheld(&mut self, question: &VerifiedQuestion) -> Result<Option<String>> {
         for used in &question.basis.tables {

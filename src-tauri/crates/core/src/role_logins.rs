@@ -8,7 +8,7 @@ use tablekeep_domain::{
     listed, usable,
 };
 use tablekeep_sources::driver;
-use tablekeep_store::{Db, Organization};
+use tablekeep_store::{AuditAction, Db, Organization};
 use ts_rs::TS;
 
 use crate::checks::require_tables;
@@ -65,7 +65,8 @@ impl Owner {
         let commit = || {
             self.organization.write(|db| {
                 role_named(db, &login.role)?;
-                db.put_role_login(connection.id, &login)
+                db.put_role_login(connection.id, &login)?;
+                self.record_login(db, AuditAction::Edit, &login)
             })
         };
         secrets::replace(&draft.secrets(), &[&before.password], commit).await?;
@@ -78,8 +79,18 @@ impl Owner {
         let login = self.organization.read(|db| db.role_login(role, id))?.ok_or_else(|| {
             Error::not_found(format!("The role \"{role}\" has no login to \"{connection}\"."))
         })?;
-        let commit = || self.organization.write(|db| db.delete_role_login(role, id));
+        let commit = || {
+            self.organization.write(|db| {
+                db.delete_role_login(role, id)?;
+                self.record_login(db, AuditAction::Delete, &login)
+            })
+        };
         secrets::replace(&[], &[&login.password], commit).await
+    }
+
+    fn record_login(&self, db: &Db<'_, Organization>, action: AuditAction, login: &RoleLogin) -> Result<()> {
+        let subject = format!("role {}: login {} on {}", login.role, login.user, login.connection);
+        db.append_plain_audit(&self.signature(None), action, &subject)
     }
 }
 
@@ -126,7 +137,7 @@ fn misfits(
     listing: &Listing,
 ) -> Result<Vec<String>> {
     let live: HashMap<_, _> = listing.tables.iter().map(|table| (&table.name, table)).collect();
-    let (mut unreadable, mut personal) = (Vec::new(), Vec::new());
+    let (mut unreadable, mut personal, mut secured) = (Vec::new(), Vec::new(), Vec::new());
     for table in
         db.tables(connection.id)?.into_iter().filter_map(|table| usable(table, connection, Some(role)))
     {
@@ -134,6 +145,7 @@ fn misfits(
             unreadable.push(table.name.to_string());
             continue;
         };
+        secured.extend(db.is_under_row_security(table.id)?.then(|| table.name.to_string()));
         let privacy = privacy_of(db, &table)?;
         let granted = live.columns.iter().filter(|column| privacy.get(&column.name) == Some(&true));
         personal.extend(granted.map(|column| format!("{}.{}", table.name.table, column.name)));
@@ -154,6 +166,12 @@ fn misfits(
             "can read",
             "personal column",
             "Results are masked, but only a withheld grant stops a determined query.",
+        ),
+        (
+            secured,
+            "can read",
+            "secured table",
+            "Make sure that it is not their owner, a superuser or BYPASSRLS, whom no policy holds.",
         ),
     ];
     Ok(kinds.into_iter().filter_map(warning).collect())

@@ -80,3 +80,14 @@ fn a_views_signal_names_no_table_of_another_role() {
         assert!(card.contains("In a table that this view reads") && !card.contains("items"), "{card}");
     }
 }
+
+#[test]
+fn a_withdrawal_that_cannot_be_published_fails() {
+    let (_database, workspace, _) = team(Engine::Sqlite);
+    let _server = workspace.following_server();
+    workspace.ok(&["backup", "backup.zip"]);
+    workspace.ok(&["restore", "backup.zip", "--yes"]);
+    assert!(workspace.fails(&["person", "remove", "sales-1"]).contains("goes by the old tokens"));
+    let (backup, elsewhere) = (workspace.scratch("backup.zip").display().to_string(), Workspace::new());
+    assert!(elsewhere.run(&["restore", &backup, "--yes"]).stderr.contains("sales-1, stock-1"));
+}

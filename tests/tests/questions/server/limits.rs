@@ -67,3 +67,29 @@ fn one_persons_slow_queries_starve_nobody_and_end_with_the_server() {
     wait_until("the query stops", || !is_running(&database));
     assert!(!served.output().contains("panic") && !workspace.home().join("organization.db-wal").exists());
 }
+
+#[test]
+fn a_call_ends_with_its_connection_or_the_server_and_waits_under_no_withdrawn_role() {
+    let (database, workspace, [sales, _]) = team(Engine::Postgres);
+    workspace.ok(&["connection", "edit", DB, "--statement-timeout", "1h"]);
+    let mut served = workspace.serve(&[]);
+    let start = |sql: &str| {
+        let mut http = served.http(&sales).in_session();
+        http.start_call("run_sql", json!({ "sql": sql }));
+        http
+    };
+    let slow = start(SLOW);
+    wait_until("the query starts", || is_running(&database));
+    let mut waiting = start("SELECT count(*) FROM orders");
+    workspace.ok(&["person", "edit", "sales-1", "--role", "stock"]);
+    drop(slow);
+    let refused = waiting.reply().body;
+    assert!(refused.contains(r#""isError":true"#) && refused.contains("orders"), "{refused}");
+    wait_until("the query stops", || !is_running(&database));
+
+    workspace.ok(&["person", "edit", "sales-1", "--role", "sales"]);
+    let mut slow = start(SLOW);
+    wait_until("the query starts", || is_running(&database));
+    served.process.end("TERM");
+    assert!(slow.reply().body.contains("The server is stopping"));
+}

@@ -184,3 +184,54 @@ fn row_security_counts_from_when_it_is_turned_on_here_and_on_a_following_server(
         assert!(own.contains("SOUTH") && !(own + &none + &card()).contains("ZQNORTH"));
     }
 }
+
+#[test]
+fn without_a_login_a_new_column_waits_for_its_analysis_and_no_refused_question_is_offered() {
+    let (database, workspace) = customers(Engine::Sqlite);
+    workspace.ok(&[
+        "verified",
+        "add",
+        DB,
+        "Customers by domain",
+        "--sql",
+        "SELECT count(DISTINCT email) FROM customers",
+    ]);
+    workspace.ok(&["verified", "add", DB, "Customers in all", "--sql", "SELECT count(*) FROM customers"]);
+    let (token, served) = (workspace.add_person("seller", "sales"), workspace.serve(&[]));
+    let host = Mcp::over_http(&served, &token);
+    let offered = host.call("search_tables", json!({ "question": "Customers in all, by domain" })).unwrap();
+    assert!(offered.contains("SELECT count(*)") && !offered.contains("DISTINCT email"), "{offered}");
+    let note = json!({ "table": "customers", "text": "buyer7@example.com is a test." });
+    assert!(host.call("add_table_note", note).unwrap_err().contains("personal value"));
+
+    database.execute(
+        "ALTER TABLE customers ADD extra text; ALTER TABLE customers ADD visits integer; UPDATE customers SET extra = email",
+    );
+    let disguised = "SELECT replace(extra, '@', ' at ') FROM customers";
+    assert!(query(&host, disguised).unwrap_err().contains("customers.extra is new"));
+    query(&host, "SELECT sum(visits) FROM customers").unwrap();
+    workspace.ok(&["analyze", DB, "customers"]);
+    assert!(query(&host, disguised).unwrap_err().contains("customers.extra is personal"));
+}
+
+#[test]
+fn the_labels_of_a_newly_secured_code_table_reach_no_lookup_and_no_warning() {
+    let wrong_code = json!({ "sql": "SELECT count(*) FROM claims WHERE reason_code = 'none'" });
+    for (tool, arguments) in [("find_values", json!({ "text": "layoff" })), ("run_sql", wrong_code)] {
+        let database = TestDatabase::new(Engine::Postgres);
+        database.execute(
+            "CREATE TABLE reason_code (code text PRIMARY KEY, label text);
+             INSERT INTO reason_code VALUES ('A', 'Fraud probe'), ('B', 'Layoff plan');
+             CREATE TABLE claims (id int PRIMARY KEY, reason_code text REFERENCES reason_code);
+             INSERT INTO claims SELECT n, (ARRAY['A', 'B'])[n % 2 + 1] FROM generate_series(1, 40) n",
+        );
+        let workspace = Workspace::analyzed(&database);
+        workspace.ok(&["role", "add", "sales", "--allow", "db/*"]);
+        let (token, served) = (workspace.add_person("seller", "sales"), workspace.serve(&[]));
+        let host = Mcp::over_http(&served, &token);
+        assert!(host.call(tool, arguments.clone()).unwrap().contains("Layoff plan"));
+        database.execute("ALTER TABLE reason_code ENABLE ROW LEVEL SECURITY");
+        assert!(host.call(tool, arguments.clone()).unwrap_err().contains("Call again"));
+        assert!(!host.call(tool, arguments).unwrap().contains("Layoff plan"));
+    }
+}

@@ -136,7 +136,7 @@ fn a_persons_own_term_follows_its_table_to_a_new_name() {
     workspace.ok(&["role", "edit", "sales", "--allow", "db/orders*"]);
     let (app, runtime) = (open(&workspace), tokio::runtime::Runtime::new().unwrap());
     let identity = runtime.block_on(app.identify(&token, None)).unwrap();
-    let session = app.session_of(&identity, &app.glossary_of(&identity).unwrap());
+    let session = app.session_of(&identity, &app.glossary_of(&identity).unwrap()).unwrap();
     let proposal = json!({ "term": "big order", "definition": "Over 9.", "tables": ["orders"] });
     let reply = runtime.block_on(session.reply_to("propose_term", proposal, &Default::default()));
     let Ok(ToolReply::Ask(approval)) = reply else { panic!("the person was not asked") };

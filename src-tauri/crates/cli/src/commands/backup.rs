@@ -39,6 +39,13 @@ impl Restore {
             ))?;
         }
         tablekeep_core::restore(&home, &self.file)?;
+        let locked_out = Owner::open_default(Some(home.clone()))?.people_locked_out()?;
+        if !locked_out.is_empty() {
+            out.warn(&format!(
+                "These people cannot call the server until they get a new token or role: {}. See `tablekeep person`.",
+                tablekeep_domain::listed(&locked_out, 10)
+            ));
+        }
         out.show(&json!({ "home": home }), || {
             format!("Restored {} into {}.", self.file.display(), home.display())
         })

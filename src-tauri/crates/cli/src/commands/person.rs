@@ -59,6 +59,7 @@ impl PersonCommand {
             }
             Self::Edit(Holder { person, role }) => {
                 let person = session.administrator()?.set_person_role(&person, &role)?;
+                session.deliver_people().await?;
                 return out.show(&person, || list(std::slice::from_ref(&person)));
             }
             Self::List => {
@@ -71,6 +72,7 @@ impl PersonCommand {
             }
             Self::Remove { person } => {
                 session.remove_person(&person)?;
+                session.deliver_people().await?;
                 return out.show(&json!({ "removed": person }), || format!("Removed {person}."));
             }
         };
@@ -79,7 +81,8 @@ impl PersonCommand {
             issued.person.name
         ));
         out.note(&issued.login_notice);
-        out.show(&issued, || issued.token.clone())
+        let shown = out.show(&issued, || issued.token.clone())?;
+        session.deliver_people().await.map(|()| shown)
     }
 }
 

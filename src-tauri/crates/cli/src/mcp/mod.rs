@@ -13,7 +13,8 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tablekeep_core::{
-    Error, ErrorCode, Result, Session, ToolReply, ToolSpec, mcp_instructions, mcp_tools, served_tools,
+    CancellationToken, Error, ErrorCode, Result, Session, ToolReply, ToolSpec, mcp_instructions, mcp_tools,
+    served_tools,
 };
 use tokio::sync::RwLock;
 
@@ -29,8 +30,16 @@ pub(crate) struct Tools {
 #[derive(Clone)]
 pub(crate) enum Caller {
     Local(Session),
-    /// Each request brings its own session, since a role can change between two.
+    /// Each request brings its own [`Admission`], since a role can change between two.
     Served(Arc<Turns>, Arc<Asking>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Admission {
+    /// As the person stands at the moment that it is called.
+    pub(crate) session: Arc<dyn Fn() -> Result<Session> + Send + Sync>,
+    /// The caller has hung up, or the server is stopping.
+    pub(crate) abandoned: CancellationToken,
 }
 
 /// Each call holds it for reading, so that the process can wait until their queries have been stopped. It is true from
@@ -67,6 +76,10 @@ fn said(text: impl Into<String>) -> CallToolResponse {
     CallToolResult::success(vec![ContentBlock::text(text)]).into()
 }
 
+fn admission(context: &RequestContext<RoleServer>) -> Option<&Admission> {
+    context.extensions.get::<Parts>()?.extensions.get()
+}
+
 impl Tools {
     async fn answer(
         &self,
@@ -76,20 +89,22 @@ impl Tools {
         let (turns, asking) = match &self.caller {
             Caller::Served(turns, asking) => (turns, asking),
             Caller::Local(session) => {
-                return match self.reply(session.clone(), request, context, ()).await? {
+                let session = session.clone();
+                return match self.reply(move || Ok(session), request, context, ()).await? {
                     ToolReply::Text(text) => Ok(said(text)),
                     ToolReply::Ask(_) => Ok(said(NO_ANSWER)),
                 };
             }
         };
-        let session = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Session>());
-        let session = session.cloned().ok_or_else(|| Error::internal("a request has no session"))?;
+        let session =
+            admission(context).ok_or_else(|| Error::internal("a request has no session"))?.session.clone();
         let _admitted = turns.admit()?;
         let asked = match asking.answer_in(&request) {
             Some(asked) => asked,
             None => {
                 let turn = turns.wait(&request.name, &context.ct).await?;
-                match self.reply(session.clone(), request, context, turn).await? {
+                let session = session.clone();
+                match self.reply(move || session(), request, context, turn).await? {
                     ToolReply::Text(text) => return Ok(said(text)),
                     ToolReply::Ask(approval) => asking.ask(approval, context).await?,
                 }
@@ -97,7 +112,7 @@ impl Tools {
         };
         match asked {
             Asked::Answered(approval, is_approved) => {
-                self.calls.run(move || session.settle(&approval, is_approved)).await.map(said)
+                self.calls.run(move || session()?.settle(&approval, is_approved)).await.map(said)
             }
             Asked::Later(request) => Ok(request.into()),
             Asked::Unanswered(why) => Ok(said(why)),
@@ -107,7 +122,7 @@ impl Tools {
     /// `turn` is kept until the tool has ended.
     async fn reply(
         &self,
-        session: Session,
+        session: impl FnOnce() -> Result<Session> + Send + 'static,
         request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
         turn: impl Send + 'static,
@@ -115,7 +130,7 @@ impl Tools {
         let (runtime, cancel) = (tokio::runtime::Handle::current(), context.ct.clone());
         let call = move || {
             let (_turn, arguments) = (turn, request.arguments.unwrap_or_default().into());
-            runtime.block_on(session.reply_to(&request.name, arguments, &cancel))
+            runtime.block_on(session()?.reply_to(&request.name, arguments, &cancel))
         };
         self.calls.run(call).await
     }
@@ -140,10 +155,20 @@ impl ServerHandler for Tools {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
+        mut context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        // The library sends no reply to a call whose own token is cancelled.
+        let stop = context.ct.child_token();
+        context.ct = stop.clone();
         let refusal =
             |error: Error| CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into();
-        Ok(self.answer(request, &context).await.unwrap_or_else(refusal))
+        let abandoned = admission(&context).map(|own| own.abandoned.clone()).unwrap_or_default();
+        let answer =
+            abandoned.run_until_cancelled(self.answer(request, &context)).await.unwrap_or_else(|| {
+                stop.cancel();
+                Err(Error::new(ErrorCode::Cancelled, "The server is stopping.")
+                    .remedy("Try again in a moment."))
+            });
+        Ok(answer.unwrap_or_else(refusal))
     }
 }

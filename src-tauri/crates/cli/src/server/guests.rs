@@ -36,6 +36,8 @@ pub(crate) struct Guests {
     limits: Limits,
     lanes: Lanes,
     calls: Calls,
+    /// Ends the calls, which can still say so.
+    pub(super) stopping: CancellationToken,
     end: CancellationToken,
 }
 
@@ -57,12 +59,20 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Guests {
     pub(crate) fn new(limits: Limits) -> Self {
-        let (by_id, calls, end) = Default::default();
-        Self { by_id, limits, lanes: Lanes::for_everyone(), calls, end }
+        let (by_id, calls, stopping, end) = Default::default();
+        Self { by_id, limits, lanes: Lanes::for_everyone(), calls, stopping, end }
     }
 
     pub(super) async fn of(&self, owner: &Owner, identity: &Identity) -> Result<Arc<Guest>> {
-        let place = locked(&self.by_id).entry(identity.id().to_owned()).or_default().clone();
+        let place = {
+            let mut by_id = locked(&self.by_id);
+            let place = by_id.entry(identity.id().to_owned()).or_default();
+            // One who signs in at a provider can call again after their glossary was erased.
+            if place.initialized() && !owner.has_glossary_of(identity.id()) {
+                *place = Arc::default();
+            }
+            place.clone()
+        };
         let welcome = || async {
             let (owner, identity) = (owner.clone(), identity.clone());
             let glossary = tokio::task::spawn_blocking(move || owner.glossary_of(&identity)).await;

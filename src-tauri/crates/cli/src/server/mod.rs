@@ -31,6 +31,8 @@ const HANDSHAKE: Duration = Duration::from_secs(10);
 const IDLE: Duration = Duration::from_secs(75);
 /// What calls in progress get to finish when the server stops.
 const GRACE: Duration = Duration::from_secs(5);
+/// For those that did not, to tell their callers.
+const LAST_WORDS: Duration = Duration::from_secs(1);
 const SWEEP: Duration = Duration::from_secs(10);
 
 pub(crate) struct Server {
@@ -64,7 +66,11 @@ impl Server {
             }
         }
         drop(listener);
-        let _ = tokio::time::timeout(GRACE, async { while connections.join_next().await.is_some() {} }).await;
+        for patience in [GRACE, LAST_WORDS] {
+            let ended = async { while connections.join_next().await.is_some() {} };
+            let _ = tokio::time::timeout(patience, ended).await;
+            server.guests.stopping.cancel();
+        }
         server.guests.close().await;
     }
 

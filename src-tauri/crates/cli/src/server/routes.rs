@@ -11,11 +11,12 @@ use hyper::header::{self, HeaderName, HeaderValue};
 use hyper::http::request::Parts;
 use hyper::{Method, Request, StatusCode};
 use serde_json::{Value, json};
-use tablekeep_core::{Error, ErrorCode};
+use tablekeep_core::{CancellationToken, Error, ErrorCode};
 
 use super::Server;
 use super::address::{MCP, METADATA};
 use super::guests::Guest;
+use crate::mcp::Admission;
 
 const HEALTH: &str = "/health";
 const LARGEST_BODY: usize = 1 << 20;
@@ -116,7 +117,8 @@ impl Server {
             let unknown = || refusal(StatusCode::NOT_FOUND, "MCP is served at /mcp.");
             return Ok(metadata.map_or_else(unknown, |metadata| reply(StatusCode::OK, &metadata)));
         }
-        let guest = self.admit(&mut head).await?;
+        let abandoned = self.guests.stopping.child_token();
+        let guest = self.admit(&mut head, abandoned.clone()).await?;
         // The server says nothing unasked, so it keeps no stream open for that.
         if !matches!(head.method, Method::POST | Method::DELETE) {
             return Ok(with(
@@ -128,11 +130,22 @@ impl Server {
         if body.size_hint().lower() > LARGEST_BODY as u64 {
             return Ok(too_large());
         }
-        Ok(guest.handle(Request::from_parts(head, Full::new(read(body).await?))).await)
+        // No stream is resumed, so a call whose reply has nowhere to go is stopped.
+        let until_sent = abandoned.drop_guard();
+        let response = guest.handle(Request::from_parts(head, Full::new(read(body).await?))).await;
+        let hold = move |frame| {
+            let _held = &until_sent;
+            frame
+        };
+        Ok(response.map(|body| body.map_frame(hold).boxed()))
     }
 
     /// Puts the caller's session in the place of their token.
-    async fn admit(&self, head: &mut Parts) -> Result<Arc<Guest>, Box<Response>> {
+    async fn admit(
+        &self,
+        head: &mut Parts,
+        abandoned: CancellationToken,
+    ) -> Result<Arc<Guest>, Box<Response>> {
         let token = bearer(head).ok_or_else(|| self.challenge(None))?;
         let identity = self
             .owner
@@ -146,7 +159,9 @@ impl Server {
             with(response, header::RETRY_AFTER, wait.as_secs() + 1)
         })?;
         head.headers.remove(header::AUTHORIZATION);
-        head.extensions.insert(self.owner.session_of(&identity, &guest.glossary));
+        let (owner, glossary) = (self.owner.clone(), guest.glossary.clone());
+        let session = Arc::new(move || owner.session_of(&identity, &glossary));
+        head.extensions.insert(Admission { session, abandoned });
         Ok(guest)
     }
 

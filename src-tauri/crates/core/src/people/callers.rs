@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tablekeep_domain::{Error, ErrorCode, Result};
+use tablekeep_domain::{Error, ErrorCode, Person, Result};
+use tablekeep_store::{Db, Organization};
 use tablekeep_team::format::sha256;
 use tokio::sync::Semaphore;
 
@@ -21,7 +22,8 @@ pub struct Identity {
     pub(super) id: String,
     pub(super) name: String,
     pub(super) role: String,
-    pub(super) is_signed_on: bool,
+    /// Absent for one who signed in at a provider.
+    pub(super) token_hash: Option<String>,
 }
 
 impl Identity {
@@ -41,6 +43,10 @@ pub(super) fn no_role() -> Error {
         .remedy("Ask the administrator for one.")
 }
 
+fn with_role(db: &Db<'_, Organization>, identity: Identity) -> Result<Identity> {
+    db.role(&identity.role)?.map(|_| identity).ok_or_else(no_role)
+}
+
 impl Owner {
     /// As the workspace is at this moment. It fails with `Authentication` or `PermissionDenied`.
     pub async fn identify(&self, token: &str, sign_on: Option<&SignOn>) -> Result<Identity> {
@@ -52,26 +58,28 @@ impl Owner {
         let turn = LOOKING_UP.acquire().await.map_err(Error::internal)?;
         let look_up = move || {
             let _turn = turn;
-            owner.organization.read(|db| {
-                let identity = match signed_on {
-                    Some(identity) => identity,
-                    None => {
-                        let person =
-                            db.person_with_token(&hash)?.filter(|person| !person.is_expired(owner.now()));
-                        let person = person.ok_or_else(bad_token)?;
-                        Identity { id: person.id, name: person.name, role: person.role, is_signed_on: false }
-                    }
-                };
-                db.role(&identity.role)?.map(|_| identity).ok_or_else(no_role)
+            owner.organization.read(|db| match signed_on {
+                // Usage and notes go by the name.
+                Some(own) if db.person(&own.name)?.is_some() => {
+                    with_role(db, Identity { name: format!("{} (single sign-on)", own.name), ..own })
+                }
+                Some(own) => with_role(db, own),
+                None => owner.holder_of(db, hash),
             })
         };
         tokio::task::spawn_blocking(look_up).await.map_err(Error::internal)?
     }
 
+    fn holder_of(&self, db: &Db<'_, Organization>, hash: String) -> Result<Identity> {
+        let person = db.person_with_token(&hash)?.filter(|person| !person.is_expired(self.now()));
+        let Person { id, name, role, .. } = person.ok_or_else(bad_token)?;
+        with_role(db, Identity { id, name, role, token_hash: Some(hash) })
+    }
+
     /// Creates it on a person's first call.
     pub fn glossary_of(&self, identity: &Identity) -> Result<OwnGlossary> {
         let store = self.personal.served().open(&identity.id)?;
-        if identity.is_signed_on {
+        if identity.token_hash.is_none() {
             store.write(|db| db.put_setting(SIGNED_ON_AS, &identity.name))?;
         }
         Ok(OwnGlossary { store: Arc::new(store), cache: Arc::default() })
@@ -82,8 +90,13 @@ impl Owner {
         self.personal.served().has(id)
     }
 
-    pub fn session_of(&self, identity: &Identity, own: &OwnGlossary) -> Session {
-        self.serving(&identity.name, &identity.role, own)
+    /// Looks the person up again, since a call may have waited long for its turn.
+    pub fn session_of(&self, identity: &Identity, own: &OwnGlossary) -> Result<Session> {
+        let now = self.organization.read(|db| match identity.token_hash.clone() {
+            Some(hash) => self.holder_of(db, hash),
+            None => with_role(db, identity.clone()),
+        })?;
+        Ok(self.serving(&now.name, &now.role, own))
     }
 
     /// Whether anyone had that name.
@@ -91,7 +104,9 @@ impl Owner {
         let (stores, mut ids) = (self.personal.served(), Vec::new());
         stores.for_each(|id, store| {
             let known: Option<String> = store.read(|db| db.setting(SIGNED_ON_AS))?;
-            ids.extend(known.filter(|known| known == name).map(|_| id.to_owned()));
+            ids.extend(
+                known.filter(|known| known.to_lowercase() == name.to_lowercase()).map(|_| id.to_owned()),
+            );
             Ok(())
         })?;
         ids.iter().try_for_each(|id| stores.remove(id)).map(|()| !ids.is_empty())

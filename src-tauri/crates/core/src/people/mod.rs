@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use tablekeep_domain::{Error, ErrorCode, Person, Result};
 use tablekeep_store::{AuditAction, Db, Organization};
-use tablekeep_team::format::sha256;
+use tablekeep_team::format::{SERVER, sha256};
 use ts_rs::TS;
 use uuid::Uuid;
 
@@ -29,7 +29,7 @@ operations! { session;
     renew_person(name: String, seconds: Option<u32>) -> IssuedToken =
         session.administrator()?.renew_person(&name, seconds);
     set_person_role(name: String, role: String) -> PersonRow = session.administrator()?.set_person_role(&name, &role);
-    remove_person(name: String) -> () = session.remove_person(&name);
+    remove_person(name: String) -> () = async { session.remove_person(&name)?; session.deliver_people().await }.await;
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -74,6 +74,14 @@ impl Owner {
             .collect())
     }
 
+    /// Those whose token has expired, or whose role is gone, as a restore can leave them.
+    pub fn people_locked_out(&self) -> Result<Vec<String>> {
+        let roles = self.organization.read(|db| db.roles())?;
+        let is_locked_out =
+            |person: &PersonRow| person.expired || roles.iter().all(|role| role.name != person.role);
+        Ok(self.people()?.into_iter().filter(is_locked_out).map(|person| person.name).collect())
+    }
+
     pub fn person(&self, name: &str) -> Result<PersonRow> {
         Ok(self.person_row(self.organization.read(|db| db.person(name))?.ok_or_else(|| no_person(name))?))
     }
@@ -97,6 +105,22 @@ impl Owner {
         })?;
         self.forget_calls_of(&person.name);
         self.personal.served().remove(&person.id)
+    }
+
+    /// Sends a change to the people at once, and fails if a server that follows has not been given it.
+    pub async fn deliver_people(&self) -> Result<()> {
+        let for_servers =
+            || Ok::<_, Error>(self.publications()?.into_iter().filter(|own| own.role == SERVER));
+        if for_servers()?.next().is_some() {
+            let _kept_with_each_publication = self.sync_team().await;
+        }
+        for_servers()?.find_map(|own| Some((own.to, own.problem?))).map_or(Ok(()), |(to, problem)| {
+            let message = format!(
+                "That is saved, but a server that follows {to} goes by the old tokens and roles. {}",
+                problem.message
+            );
+            Err(Error { message, ..problem })
+        })
     }
 
     fn person_row(&self, person: Person) -> PersonRow {

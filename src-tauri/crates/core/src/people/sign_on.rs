@@ -142,7 +142,7 @@ impl SignOn {
             id: sha256(format!("{issuer}\0{subject}")),
             name: shortened(&name.replace(char::is_control, " "), 100),
             role: role.clone(),
-            is_signed_on: true,
+            token_hash: None,
         })
     }
 }

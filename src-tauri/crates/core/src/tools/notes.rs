@@ -27,6 +27,14 @@ impl Session {
             let message = format!("The note is longer than the limit of {NOTE_CHARS} characters.");
             return Err(Error::new(ErrorCode::TooLarge, message).remedy("Shorten it, or split it."));
         }
+        // Its author's login may read what the other roles' may not.
+        if self.person.is_some() && tablekeep_cards::mask_text(text).is_some() {
+            return Err(Error::new(
+                ErrorCode::Refused,
+                "The note holds a personal value, and everyone would see it.",
+            )
+            .remedy("Say it without the value."));
+        }
         self.organization.write(|db| {
             if !db.table(table)?.ok_or_else(table_gone)?.has_card() {
                 return Err(Error::new(ErrorCode::Refused, "That table has no card to put a note on.")

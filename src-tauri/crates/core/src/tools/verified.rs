@@ -176,8 +176,10 @@ impl Session {
                     !is_hidden(basis) && basis.tables.iter().all(|used| reach.named(&used.name).is_some())
                 });
             for (id, _) in chosen.take(MOST_SCREENED) {
-                found
-                    .extend(db.question(connection, *id)?.map(|own| screen.show(own)).transpose()?.flatten());
+                let Some(question) = db.question(connection, *id)? else { continue };
+                if self.person.is_none() || !screen.needs_own_login(&question)? {
+                    found.extend(screen.show(question)?);
+                }
                 if found.len() == most {
                     break;
                 }

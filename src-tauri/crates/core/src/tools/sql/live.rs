@@ -1,9 +1,11 @@
 //! The tables of one query as they are this moment, beside what their cards know.
 
+use std::collections::BTreeSet;
+
 use tablekeep_cards::{Pairs, holds_only_names, looks_like_a_name, looks_personal};
 use tablekeep_domain::{
     Ancestry, Card, CardColumn, Change, ColumnValues, Edits, Error, ErrorCode, Ingredients, Layout,
-    ListedColumn, ListedTable, Observations, Result, TableName, UsableTable, Withheld,
+    ListedColumn, ListedTable, Observations, Result, TableName, TypeFamily, UsableTable, Withheld,
 };
 use tablekeep_review::TableFacts;
 use tablekeep_sources::{Source, driver};
@@ -30,6 +32,8 @@ pub(super) struct LiveColumn {
     pub(super) is_name: bool,
     /// No administrator has said whether it is personal.
     pub(super) unflagged: bool,
+    /// It is new and can hold text, and neither an analysis nor an administrator has judged it.
+    pub(super) unjudged: bool,
 }
 
 impl Session {
@@ -96,6 +100,25 @@ impl Session {
         names.iter().map(compare).collect()
     }
 
+    /// Before a served caller gets codes or labels from the cards of these tables, which had no row-level security.
+    pub(super) async fn require_still_open(&self, reach: &Reach, tables: &[&UsableTable]) -> Result<()> {
+        let engine = driver(reach.connection.settings.address.engine);
+        let open = Vec::from_iter(tables.iter().map(|table| table.name.clone()).collect::<BTreeSet<_>>());
+        if self.person.is_none() || !engine.abilities.has_row_security || open.is_empty() {
+            return Ok(());
+        }
+        let source = self.source_for(reach).await?;
+        let listed = source.list_only(&open).await?.tables;
+        if self.secured_now(reach, &*source, &listed).await?.is_empty() {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorCode::Conflict,
+            "A table that this draws on has just come under row-level security.",
+        )
+        .remedy("Call again."))
+    }
+
     /// For a served caller, row-level security counts from the moment that it is turned on, not from the next check.
     async fn secured_now<'l>(
         &self,
@@ -147,7 +170,13 @@ impl<'a> LiveTable<'a> {
             let is_name = personal
                 && old.is_none_or(holds_only_names)
                 && (!renamed_or_new || looks_like_a_name(&live.name, &new.name));
-            LiveColumn { name: new.name.clone(), personal, is_name, unflagged: flag.is_none() }
+            let is_figure = new.family.is_numeric()
+                || matches!(
+                    new.family,
+                    TypeFamily::Boolean | TypeFamily::Date | TypeFamily::Timestamp | TypeFamily::Time
+                );
+            let unjudged = old.is_none() && flag.is_none() && !is_figure;
+            LiveColumn { name: new.name.clone(), personal, is_name, unflagged: flag.is_none(), unjudged }
         };
         let columns = live.columns.iter().zip(card.outline().pair_with(&now)).map(describe).collect();
         Self { table, columns, changes, pairs, secured: false }

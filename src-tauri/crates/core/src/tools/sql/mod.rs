@@ -193,7 +193,9 @@ impl Session {
             // A finding may quote a code's label.
             let labelled =
                 run.facts.iter().flat_map(|facts| &facts.joins).filter(|join| join.labels.is_some());
-            labelled.filter_map(|join| reach.named(&join.target)).for_each(|table| trace.read(table));
+            let labelled: Vec<_> = labelled.filter_map(|join| reach.named(&join.target)).collect();
+            self.require_still_open(reach, &labelled).await?;
+            labelled.into_iter().for_each(|table| trace.read(table));
         }
         Ok(result)
     }

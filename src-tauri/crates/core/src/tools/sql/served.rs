@@ -8,6 +8,7 @@ use tablekeep_domain::{DatabaseLocation, Error, ErrorCode, Result, TableName};
 use tablekeep_sources::driver;
 use tablekeep_sql::{ExprId, Kind, Origin, Reach, Resolved, Source};
 
+use super::live::LiveColumn;
 use super::masking::{Masking, live_column};
 use super::run::Run;
 use crate::usage::Refusal;
@@ -35,6 +36,10 @@ impl Run<'_> {
             Some(column) => {
                 (format!("{column} is personal"), "Leave it out, and name the columns in place of *.")
             }
+            None if let Some(column) = self.column_named(query, author, |column| column.unjudged) => (
+                format!("{column} is new and may be personal"),
+                "Leave it out until its table has been analyzed again.",
+            ),
             None if Masking::of(query, &self.live).reads_personal_by_key() => (
                 "Whether those values are personal depends on their key".to_owned(),
                 "Keep to keys that are not personal, with = or IN.",
@@ -46,16 +51,24 @@ impl Run<'_> {
 
     /// A personal column or JSON key that the query names anywhere, or takes through `*`.
     fn personal_named(&self, query: &Resolved, author: Author) -> Option<String> {
-        let is_personal = |table: &TableName, name: &str| {
-            live_column(&self.live, table, name).is_some_and(|column| column.personal)
-        };
         let is_personal_key = |origin: Origin| matches!(origin, Origin::JsonKey(key) if looks_personal(&TableName::new(None, ""), key));
         if query.follow(Reach::Figures, is_personal_key).anywhere() {
             return Some("A JSON key of this query".to_owned());
         }
-        let personal = query.follow(
+        self.column_named(query, author, |column| column.personal)
+    }
+
+    fn column_named(
+        &self,
+        query: &Resolved,
+        author: Author,
+        test: fn(&LiveColumn) -> bool,
+    ) -> Option<String> {
+        let is_wanted =
+            |table: &TableName, name: &str| live_column(&self.live, table, name).is_some_and(test);
+        let wanted = query.follow(
             Reach::Figures,
-            |origin| matches!(origin, Origin::Column(table, name) if is_personal(table, name)),
+            |origin| matches!(origin, Origin::Column(table, name) if is_wanted(table, name)),
         );
         let mut excused = if author == Author::Review { only_handed_on(query) } else { HashMap::new() };
         let mut is_excused = |value: &ExprId| {
@@ -63,10 +76,10 @@ impl Run<'_> {
                 .get_mut(value)
                 .is_some_and(|left| left.checked_sub(1).map(|fewer| *left = fewer).is_some())
         };
-        let named = query.mentioned.iter().find(|value| personal.by(**value) && !is_excused(value))?;
+        let named = query.mentioned.iter().find(|value| wanted.by(**value) && !is_excused(value))?;
         let mut sources = query.source_columns(*named, Reach::Figures).into_iter();
         sources
-            .find(|(table, name)| is_personal(table, name))
+            .find(|(table, name)| is_wanted(table, name))
             .map(|(table, name)| format!("{}.{name}", table.table))
     }
 

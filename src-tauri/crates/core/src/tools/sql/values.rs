@@ -1,7 +1,7 @@
 //! Finding how a value is really spelled, among the tables that the asker can use.
 
 use async_trait::async_trait;
-use tablekeep_domain::{Error, ErrorCode, Result};
+use tablekeep_domain::{Error, ErrorCode, Result, UsableTable};
 use tablekeep_review::{FoundValue, Probed, Prober, find_values};
 use tablekeep_sql::Statement;
 use tokio_util::sync::CancellationToken;
@@ -90,11 +90,13 @@ impl Session {
             .flat_map(|facts| &facts.joins)
             .filter(|join| join.labels.is_some())
             .map(|join| &join.target);
-        holding
-            .map(|facts| &facts.name)
-            .chain(labels)
-            .filter_map(|name| reach.named(name))
-            .for_each(|table| trace.read(table));
+        let drawn_on = holding.map(|facts| &facts.name).chain(labels);
+        let drawn_on: Vec<_> = drawn_on.filter_map(|name| reach.named(name)).collect();
+        let was_open =
+            |table: &&UsableTable| facts.iter().all(|own| own.name != table.name || !own.card.row_security);
+        let open: Vec<_> = drawn_on.iter().copied().filter(was_open).collect();
+        self.require_still_open(reach, &open).await?;
+        drawn_on.into_iter().for_each(|table| trace.read(table));
         if cancel.is_cancelled() { Err(cancelled()) } else { Ok(found) }
     }
 }
