@@ -13,6 +13,8 @@ test("the window follows the command, and a long list works from the keyboard", 
   const window = await openWindow();
   await window.sees("Welcome to Tablekeep");
   await tablekeep(window.home, "connection", "add", "big", database.url);
+  await window.sees("Not analyzed 10,000 tables in big");
+  await window.click("Go to analyze");
   await window.sees("10,000 Not analyzed");
   expect(
     await window.driver.executeScript("return document.querySelectorAll('[role=row]').length"),

@@ -111,6 +111,7 @@ test("an analyst follows and logs in, then reads everything with every server st
   await window.click("Sync now");
   await window.sees("Could not connect");
   await window.driver.navigate().refresh();
+  await window.openFirstConnection();
   await window.sees("This copy was published");
   await window.sees(CHANGE, "[role=grid]");
   await window.click("public.ORD_HDR");

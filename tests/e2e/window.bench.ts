@@ -5,15 +5,21 @@ import { Key } from "selenium-webdriver";
 import { expect, test, vi } from "vitest";
 import { startPostgres } from "./postgres";
 import { temporaryFolder } from "./processes";
-import { type AppWindow, built, openWindow, tablekeep } from "./window";
+import { type AppWindow, built, startWindow, tablekeep } from "./window";
 
 const STARTS = 7;
+const AT_REST_MS = 2000;
 const TYPED = [..."orders_0999", ...Array<string>(11).fill(Key.BACK_SPACE)];
 
 /** When the page made that mark, in milliseconds of the wall clock. */
 const READ_MARK = `
   const [mark] = performance.getEntriesByName(arguments[0]);
   return mark && Math.round(performance.timeOrigin + mark.startTime);`;
+
+const CLICK_CONNECTION = `
+  const now = Math.round(performance.timeOrigin + performance.now());
+  document.querySelector(".sidebar-connections button").click();
+  return now;`;
 
 /** A task queued from an animation frame runs once that frame is painted. */
 const TIME_KEYS = `
@@ -35,23 +41,35 @@ const timeFrames = (step: string) => `
 const ZOOM_MAP = `document.querySelector(".map-canvas canvas").dispatchEvent(new WheelEvent("wheel",
   { deltaY: times.length < 100 ? -25 : 25, clientX: 600, clientY: 400, bubbles: true, view: window }))`;
 
-const TABLEKEEP = { binary: built("tablekeep-desktop"), mark: "Tables painted" };
+const TABLEKEEP = { binary: built("tablekeep-desktop"), mark: "Overview painted" };
 const EMPTY = { binary: built("examples/empty-window"), mark: "Page painted" };
+
+const markOf = ({ driver }: AppWindow, mark: string) =>
+  vi.waitUntil(() => driver.executeScript<number | null>(READ_MARK, mark), {
+    timeout: 60_000,
+    interval: 500,
+  });
 
 /** Starts a window through a shell that notes the time just before it becomes the program. */
 async function start(home: string, { binary, mark }: typeof TABLEKEEP, variables = "") {
   const note = join(temporaryFolder(), "started");
   const args = ["-c", `date +%s%3N > "$0"; ${variables} exec "$1"`, note, binary];
-  const window = await openWindow(home, { binary: "/bin/sh", args });
-  const painted = await vi.waitUntil(() => window.driver.executeScript<number | null>(READ_MARK, mark), {
-    timeout: 60_000,
-    interval: 500,
-  });
-  return { window, time: painted - Number(readFileSync(note, "utf8")) };
+  const window = await startWindow(home, { binary: "/bin/sh", args });
+  return { window, time: (await markOf(window, mark)) - Number(readFileSync(note, "utf8")) };
 }
 
 async function timeStart(home: string, program: typeof TABLEKEEP): Promise<number> {
   const { window, time } = await start(home, program);
+  await window.close();
+  return time;
+}
+
+/** From a click on the connection, once the window is at rest, to its painted list. */
+async function timeList(home: string): Promise<number> {
+  const { window } = await start(home, TABLEKEEP);
+  await window.driver.sleep(AT_REST_MS);
+  const clicked = await window.driver.executeScript<number>(CLICK_CONNECTION);
+  const time = (await markOf(window, "Tables painted")) - clicked;
   await window.close();
   return time;
 }
@@ -76,7 +94,8 @@ const row = (...cells: string[]) => `| ${cells.join(" | ")} |  |`;
 
 async function rowsOfUse(home: string, drawing: string, variables: string): Promise<string[]> {
   const { window } = await start(home, TABLEKEEP, variables);
-  await window.sees("10,000 tables");
+  await window.openFirstConnection();
+  await window.sees("10,000 tables", ".tables-count");
   await window.driver.manage().setTimeouts({ script: 120_000 });
   const frames = (pixels: number) =>
     window.driver.executeAsyncScript<number[]>(
@@ -117,20 +136,28 @@ test("the window with 10,000 tables", async () => {
     ...(await rowsOfUse(home, "emulated GPU", "")),
     ...(await rowsOfUse(home, "no GPU", "WEBKIT_DISABLE_COMPOSITING_MODE=1")),
   ];
-  const [ours, theirs] = [[] as number[], [] as number[]];
+  const [ours, theirs, lists] = [[] as number[], [] as number[], [] as number[]];
   while (ours.length < STARTS) {
     ours.push(await timeStart(home, TABLEKEEP));
     theirs.push(await timeStart(home, EMPTY));
+    lists.push(await timeList(home));
   }
   const [usable, empty] = [percentile(ours, 0.5), percentile(theirs, 0.5)];
   const starting = row(
-    "Window: start to the painted list of 10,000 tables",
+    "Window: start to the painted overview of 10,000 tables",
     ms(usable),
     `an empty Tauri window: ${ms(empty)}`,
     `${(usable / empty).toFixed(2)}×`,
     target("≤ 1.5×", usable <= 1.5 * empty),
   );
-  process.stdout.write(`\n${[starting, ...inUse].join("\n")}\n\n`);
+  const listing = row(
+    "Window: click on the connection to its painted list of 10,000 tables",
+    ms(percentile(lists, 0.5)),
+    "",
+    "",
+    "",
+  );
+  process.stdout.write(`\n${[starting, listing, ...inUse].join("\n")}\n\n`);
 });
 
 test("the join map with 2,000 tables", async () => {
@@ -142,6 +169,7 @@ test("the join map with 2,000 tables", async () => {
   await tablekeep(home, "analyze", "big", "--all");
   const { window } = await start(home, TABLEKEEP, "WEBKIT_DISABLE_COMPOSITING_MODE=1");
   await window.driver.manage().setTimeouts({ script: 120_000 });
+  await window.openFirstConnection();
   await window.click("Join map");
   await window.sees("A dashed join is inferred.");
   const frames = (step: string) => window.driver.executeAsyncScript<number[]>(timeFrames(step));

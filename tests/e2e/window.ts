@@ -30,8 +30,15 @@ export async function openShop(): Promise<AppWindow> {
   return openWindow(home);
 }
 
-/** Opens the real window for one test, on a new workspace unless it is given one. */
-export async function openWindow(
+/** Opens the real window for one test, on a new workspace unless it is given one, at its first connection. */
+export async function openWindow(...how: Parameters<typeof startWindow>): Promise<AppWindow> {
+  const window = await startWindow(...how);
+  await window.openFirstConnection();
+  return window;
+}
+
+/** Starts the window, and leaves it on the screen that it opens on. */
+export async function startWindow(
   home = temporaryFolder(),
   program: { binary: string; args?: string[] } = { binary: built("tablekeep-desktop") },
 ): Promise<AppWindow> {
@@ -169,6 +176,16 @@ export class AppWindow {
     await expect.poll(() => this.driver.executeScript(script)).toBe(name);
   }
 
+  /** From the overview. With no connection it stays on the first-run screen. */
+  async openFirstConnection() {
+    await expect.poll(() => this.text("main h1, main .empty")).not.toBe("");
+    const script = `return document.querySelector(".sidebar-connections [title]")?.title`;
+    const name = await this.driver.executeScript<string | null>(script);
+    if (!name) return;
+    await this.click(name);
+    await this.sees(name, "main h1");
+  }
+
   /** Goes to the best match of quick open. */
   async goTo(name: string) {
     // A key that comes before the first screen is drawn is heard by nothing.
@@ -195,7 +212,7 @@ export class AppWindow {
 
   /** Saves NAME.png in the folder that TABLEKEEP_SCREENSHOTS names, if it is set. */
   async screenshot(name: string, folder = process.env.TABLEKEEP_SCREENSHOTS) {
-    if (!folder) return;
+    if (!folder || this.closed) return;
     await this.driver.executeAsyncScript("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))");
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, `${name}.png`), await this.driver.takeScreenshot(), "base64");

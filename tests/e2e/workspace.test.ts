@@ -44,6 +44,8 @@ test("the focus follows quick open, and returns from a menu's dialog", async () 
   await window.press(Key.TAB, Key.TAB);
   await window.seesFocusOn("Table actions");
   await window.press(Key.ENTER);
+  await window.seesFocusOn("Deprecate…");
+  await window.press(Key.ARROW_DOWN);
   await window.seesFocusOn("Analyze from scratch");
   await window.press(Key.ARROW_DOWN);
   await window.seesFocusOn("Reset…");

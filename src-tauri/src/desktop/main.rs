@@ -3,6 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod background;
+mod first_screen;
 mod tray;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -10,8 +11,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde_json::Value;
 use tablekeep_core::{Owner, Result, TurnId, TurnProgress};
 use tauri::ipc::{Channel, Response};
-use tauri::{AppHandle, Manager, RunEvent, State, WindowEvent};
+use tauri::{AppHandle, Manager, RunEvent, State, WebviewWindowBuilder, WindowEvent};
 
+use crate::first_screen::FirstScreen;
 use crate::tray::Tray;
 
 /// Given at login, when only the tray icon should appear.
@@ -45,6 +47,7 @@ fn show_window(handle: &AppHandle) {
 
 fn main() -> tauri::Result<()> {
     let workspace: Workspace = Owner::open_default(None);
+    let first_screen = FirstScreen::read(workspace.clone().ok());
     let mut context = tauri::generate_context!();
     // Instances find each other by this identifier, and each workspace may have one.
     if let (Ok(owner), Some(_)) = (&workspace, std::env::var_os("TABLEKEEP_HOME")) {
@@ -62,6 +65,13 @@ fn main() -> tauri::Result<()> {
         .invoke_handler(tauri::generate_handler![call, follow_turn])
         .setup(move |desktop| {
             let handle = desktop.handle();
+            WebviewWindowBuilder::from_config(handle, &desktop.config().app.windows[0])?
+                .on_web_resource_request(move |request, response| {
+                    if matches!(request.uri().path(), "/" | "/index.html") {
+                        first_screen.add_to(response.body_mut());
+                    }
+                })
+                .build()?;
             let in_tray = Tray::add(handle);
             if !(in_tray && workspace.is_ok() && std::env::args_os().any(|argument| argument == HIDDEN)) {
                 show_window(handle);

@@ -312,6 +312,36 @@ frequent: Array<[string, number]>,
  */
 samples: Array<string | null>, codes: CodeSet | null, json?: JsonKeys, };
 
+/**
+ * One line of the overview.
+ */
+export type Concern = { kind: ConcernKind, connection: string | null, 
+/**
+ * Absent where the line only counts.
+ */
+name: string | null, 
+/**
+ * How many tables, terms or questions it stands for.
+ */
+count: number, 
+/**
+ * It counts those of its kind that have no line of their own.
+ */
+is_rest: boolean, detail: string | null, 
+/**
+ * The term or the question.
+ */
+id: number | null, 
+/**
+ * Set where it is about one table.
+ */
+table: TableName | null, };
+
+/**
+ * In order of urgency.
+ */
+export type ConcernKind = "broken_term" | "broken_question" | "moved_pin" | "signal" | "unverified" | "moved_source" | "stale_copy" | "changed" | "failed" | "doubted_question" | "unfit_terms" | "unread" | "failed_publication" | "failed_alert" | "not_analyzed" | "unavailable" | "waiting_terms" | "waiting_questions" | "waiting_personal_terms";
+
 export type ConnectionForm = { address: Address, options: ConnectionOptions, password: SecretInput, ssh_secret: SecretInput, };
 
 export type ConnectionOptions = { interval_seconds: number, 
@@ -1780,6 +1810,7 @@ export type Operations = {
   model_presets: { args: Record<string, never>; result: Array<ModelPreset> };
   model_settings: { args: Record<string, never>; result: ModelSettings | null };
   offer_question: { args: { connection: string; draft: QuestionDraft }; result: null };
+  overview: { args: Record<string, never>; result: Array<Concern> };
   parse_url: { args: { url: string; before?: string | null }; result: ParsedUrl };
   past_runs: { args: { connection: string }; result: Array<Run> };
   people: { args: Record<string, never>; result: Array<PersonRow> };

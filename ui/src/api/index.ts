@@ -1,3 +1,3 @@
 export type * from "./generated";
 export * from "./operations";
-export { followWorkspace, queryClient, refresh } from "./workspace";
+export { followWorkspace, queryClient, refresh, takeFirstScreen } from "./workspace";

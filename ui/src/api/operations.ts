@@ -2,7 +2,7 @@ import { keepPreviousData, skipToken, useMutation, useQuery } from "@tanstack/re
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { toastError } from "@/kit/toast";
 import type { AppError, Operations, TurnProgress } from "./generated";
-import { queryClient, refresh } from "./workspace";
+import { refresh } from "./workspace";
 
 type Operation = keyof Operations;
 type Args<Name extends Operation> = Operations[Name]["args"];
@@ -48,14 +48,6 @@ export function useOperation<Name extends Operation>(
     ...(options.once && { gcTime: 0 }),
     ...(options.keepPrevious && { placeholderData: keepPreviousData }),
   });
-}
-
-/** Starts a read that a screen is about to make. That screen shows its failure. */
-export function readAhead<Name extends Operation>(
-  operation: Name,
-  args: Args<Name>,
-): Promise<Result<Name> | undefined> {
-  return queryClient.fetchQuery(query(operation, args)).catch(() => undefined);
 }
 
 interface ActionOptions<Name extends Operation> {

@@ -19,7 +19,17 @@ export const refresh = coalesce(async () => {
   await queryClient.invalidateQueries({ predicate: (query) => !query.meta?.once });
 });
 
-/** Keeps the screen true to the workspace, whichever process writes to it. Wait for it before reading. */
+/** Takes the results that came inside the page, so that the first screen has nothing to wait for. */
+export function takeFirstScreen() {
+  const element = document.getElementById("first-screen");
+  for (const [operation, result] of Object.entries(JSON.parse(element?.textContent ?? "{}")))
+    queryClient.setQueryData([operation, {}], result);
+  element?.replaceChildren();
+}
+
+/** Keeps the screen true to the workspace, whichever process writes to it. */
 export async function followWorkspace(): Promise<void> {
   await listen("workspace-changed", refresh);
+  // What was read before then may have missed a change.
+  await refresh();
 }

@@ -1,5 +1,5 @@
-import { Suspense } from "react";
-import { useOperation } from "@/api";
+import { Suspense, useEffect } from "react";
+import { followWorkspace, useOperation } from "@/api";
 import { DatabaseScreen } from "@/features/database/DatabaseScreen";
 import { Dialogs, Loaded, Loading, Toasts, useShortcut } from "@/kit";
 import { Crash } from "./Crash";
@@ -16,6 +16,7 @@ export function Shell() {
   const screen = useParts("screens").find(({ id }) => id === route.screen);
   const connection = connections.data?.find(({ name }) => name === route.connection) ?? connections.data?.[0];
   useShortcut("k", showQuickOpen);
+  useEffect(() => void followWorkspace(), []);
   return (
     <div className="shell">
       <Sidebar

@@ -6,7 +6,7 @@ import { Count, commandKey, IconButton } from "@/kit";
 import icon from "../../../icons/icon.svg";
 import { useIsAdministrator, useParts } from "./parts";
 import { showQuickOpen } from "./QuickOpen";
-import { navigate, type Route } from "./route";
+import { HOME, navigate, type Route } from "./route";
 
 export function Sidebar(props: {
   connections: ConnectionRow[];
@@ -14,7 +14,11 @@ export function Sidebar(props: {
   screen?: string;
 }) {
   const administrator = useIsAdministrator();
-  const screens = useParts("screens");
+  const links = useParts("screens").map(({ id, title, icon, badge: Badge }) => (
+    <Link key={id} to={{ screen: id }} current={id === props.screen} icon={icon} title={title}>
+      <Suspense>{Badge && <Badge />}</Suspense>
+    </Link>
+  ));
   return (
     <nav className="sidebar" aria-label="Main">
       <div className="sidebar-brand row">
@@ -26,6 +30,7 @@ export function Sidebar(props: {
         <span className="grow">Go to…</span>
         <kbd>{commandKey} K</kbd>
       </button>
+      <ul className="sidebar-home">{links.find(({ key }) => key === HOME)}</ul>
       <div className="sidebar-heading row">
         <span className="grow">Connections</span>
         {administrator && (
@@ -48,13 +53,7 @@ export function Sidebar(props: {
         ))}
         {props.connections.length === 0 && <li className="sidebar-link row muted">None yet</li>}
       </ul>
-      <ul className="sidebar-screens">
-        {screens.map(({ id, title, icon, badge: Badge }) => (
-          <Link key={id} to={{ screen: id }} current={id === props.screen} icon={icon} title={title}>
-            <Suspense>{Badge && <Badge />}</Suspense>
-          </Link>
-        ))}
-      </ul>
+      <ul className="sidebar-screens">{links.filter(({ key }) => key !== HOME)} </ul>
     </nav>
   );
 }

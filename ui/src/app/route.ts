@@ -11,7 +11,10 @@ export interface Route {
   table?: TableName;
 }
 
-const route = createStore<Route>({});
+/** The screen that the window opens on. */
+export const HOME = "overview";
+
+const route = createStore<Route>({ screen: HOME });
 
 export const useRoute = route.useValue;
 

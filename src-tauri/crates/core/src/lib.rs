@@ -63,6 +63,7 @@ mod staging;
 
 mod files;
 mod maintenance;
+mod overview;
 mod sample_shop;
 mod watch;
 
@@ -79,6 +80,7 @@ pub use glossary::*;
 pub use impact::{BriefCause, DefinitionKind, Impact, RankedChange};
 pub use maintenance::*;
 pub use operations::typescript;
+pub use overview::{Concern, ConcernKind};
 pub use people::*;
 pub use replacing::Replace;
 pub use report::ReportRequest;

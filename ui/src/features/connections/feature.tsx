@@ -2,9 +2,11 @@ import { Database } from "lucide-react";
 import { useOperation } from "@/api";
 import { Starter } from "@/app/FirstRun";
 import type { Feature } from "@/app/feature";
-import { Button } from "@/kit";
-import { ConnectionMenu, ConnectionNotice } from "./controls";
+import { Button, deferred } from "@/kit";
 import { showConnectionForm } from "./dialogs";
+
+const ConnectionMenu = deferred(async () => ({ default: (await import("./controls")).ConnectionMenu }));
+const ConnectionNotice = deferred(async () => ({ default: (await import("./controls")).ConnectionNotice }));
 
 function ConnectStarter() {
   const titles = useOperation("engines", {}).data?.map(({ title }) => title);

@@ -1,6 +1,8 @@
 import type { Feature } from "@/app/feature";
+import { deferred } from "@/kit";
 import { CheckNow } from "./CheckNow";
-import { TablesTab } from "./TablesTab";
+
+const TablesTab = deferred(async () => ({ default: (await import("./TablesTab")).TablesTab }));
 
 export default {
   databaseTabs: [{ id: "tables", title: "Tables", order: 10, component: TablesTab }],

@@ -22,7 +22,7 @@ import { QuestionPanes } from "./QuestionPanes";
 
 const LIST = "list";
 
-/** The route's item is the id of a view that another feature adds. */
+/** The route's item is the id of a question, or of a view that another feature adds. */
 export default function QuestionsTab({ connection }: DatabaseProps) {
   const views = useParts("questionViews");
   const { item } = useRoute();
@@ -30,7 +30,7 @@ export default function QuestionsTab({ connection }: DatabaseProps) {
   const administrator = useIsAdministrator();
   const [typed, setTyped] = useState("");
   const [attentionOnly, setAttentionOnly] = useState(false);
-  const [chosen, choose] = useState<number>();
+  const [chosen, choose] = useState(Number(item) || undefined);
   const query = useOperation("verified_questions", { connection: connection.name });
   const filter = useMemo(
     () => createFilter(query.data ?? [], (row) => `${row.question} ${row.sql}`),

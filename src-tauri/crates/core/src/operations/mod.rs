@@ -53,6 +53,7 @@ const FEATURES: &[&[Operation]] = &[
     crate::connections::OPERATIONS,
     crate::maintenance::OPERATIONS,
     crate::model::OPERATIONS,
+    crate::overview::OPERATIONS,
     crate::people::OPERATIONS,
     crate::report::OPERATIONS,
     crate::role_logins::OPERATIONS,
