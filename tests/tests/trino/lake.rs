@@ -55,6 +55,17 @@ fn hive_is_read_by_partition_and_within_the_byte_budget() {
     assert_reads_the_newest_partition(&workspace, "events");
     assert_eq!(workspace.table("all_events")["coverage"], "unread");
 
+    Trino::owner().within(&hive, &own).execute(
+        "CREATE TABLE monthly WITH (partitioned_by = ARRAY['month']) AS
+         SELECT n AS id, IF(n > 60, 'NEW', 'OLD') || CAST(n % 2 AS varchar) AS kind_cd, IF(n > 60, '12', '9') AS month
+         FROM UNNEST(sequence(1, 90)) t(n)",
+    );
+    workspace.ok(&["analyze", DB, "--needing-action"]);
+    assert_eq!(
+        workspace.json(&["tool", "card", DB, "monthly"])["columns"][1]["code_values"],
+        json!(["NEW0", "NEW1"])
+    );
+
     workspace.ok(&["connection", "edit", DB, "--scan-bytes", "1kB"]);
     let slow = "SELECT max(a.o_comment || b.o_comment) FROM orders a, orders b";
     assert!(workspace.fails(&["tool", "sql", DB, slow]).contains("byte budget"));

@@ -1,5 +1,6 @@
 //! What is Trino's alone, on a real cluster. The contract, the guard's lists and the review's run on it too.
 
+mod cards;
 mod catalogs;
 mod lake;
 mod login;

@@ -78,7 +78,7 @@ impl Staged {
         // A pipeline must not pass on a table that nobody saw.
         listing.shortfall().map_or(Ok(()), Err)?;
         if let Some(table) = listing.undetermined.iter().find(|table| options.includes(table)) {
-            let message = format!("{table} is locked, or being altered.");
+            let message = format!("{table} is locked, being altered or broken.");
             return Err(Error::new(crate::ErrorCode::Timeout, message).remedy("Try again when that is over."));
         }
         let details = source.describe(&listing.tables.iter().collect::<Vec<_>>()).await?;

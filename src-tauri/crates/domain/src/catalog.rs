@@ -123,7 +123,7 @@ pub struct ForeignKey {
 pub struct ColumnDetails {
     pub not_null: bool,
     pub comment: Option<String>,
-    /// The names of a composite type's fields, at any depth.
+    /// The names of a composite type's fields, at any depth. One within another may be `outer.own`.
     pub fields: Vec<String>,
 }
 

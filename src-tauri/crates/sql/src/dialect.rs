@@ -35,6 +35,8 @@ pub struct Extensions {
     pub unnest_spreads_structs: bool,
     /// The only column of a function in `FROM` keeps the function's name beside the alias.
     pub functions_name_their_column: bool,
+    /// A column can be read by a pattern or by its place, so a query's words do not tell what it reads.
+    pub picks_unnamed_columns: bool,
 }
 
 impl Extensions {
@@ -47,6 +49,7 @@ impl Extensions {
         numbers_repeated_names: false,
         unnest_spreads_structs: false,
         functions_name_their_column: false,
+        picks_unnamed_columns: false,
     };
 }
 

@@ -11,6 +11,9 @@ const COUNTS: &str = "count count_star count_if countif approx_count_distinct ap
 const SUMMARIES: &str = "sum total avg stddev std stddev_pop stddev_samp variance var_pop var_samp corr covar_pop \
     covar_samp regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy bm25";
 
+/// A path that ends in `.*` takes the values of all keys without the keys, so it counts as naming this one.
+const WORST_KEY: &str = "password";
+
 /// How far a value is followed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
@@ -62,6 +65,7 @@ impl<'s> Resolved<'s> {
             Kind::JsonField(paths) => {
                 (paths.iter().flat_map(|path| path.split(['$', '.', ',', '{', '}', '[', ']', '"'])))
                     .filter(|key| !key.is_empty())
+                    .chain(paths.iter().any(|path| path.ends_with(".*")).then_some(WORST_KEY))
                     .map(Origin::JsonKey)
                     .collect()
             }

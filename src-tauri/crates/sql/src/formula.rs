@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use sqlparser::ast::{self, SelectItem};
-use sqlparser::dialect::GenericDialect;
+use sqlparser::dialect::{DuckDbDialect, GenericDialect};
 
 use crate::{
     BareColumns, Behaviour, Columns, Dialect, ExprId, Extensions, Functions, Kind, Names, Resolved,
@@ -84,7 +84,8 @@ pub fn with_formula<T>(
     dialect: Option<&'static Dialect>,
     ask: impl Fn(&Resolved, usize) -> T,
 ) -> Option<T> {
-    dialect.into_iter().chain([&ANY_ENGINE]).find_map(|dialect| {
+    let has_lambda = formula.contains("->") || formula.to_lowercase().contains("lambda ");
+    dialect.into_iter().chain([&ANY_ENGINE]).chain(has_lambda.then_some(&WITH_LAMBDAS)).find_map(|dialect| {
         let (statement, lead) = parse_after_lead(formula, dialect)?;
         Some(ask(&resolve(&statement, "", &Vec::new()).ok()?, lead))
     })
@@ -143,7 +144,20 @@ impl Resolved<'_> {
 }
 
 /// For a formula that has no linked table yet, or that came from another kind of database. Nothing runs in it.
-static ANY_ENGINE: Dialect = Dialect {
+static ANY_ENGINE: Dialect = COMMON;
+
+static WITH_LAMBDAS: Dialect = Dialect {
+    grammar: &DuckDbDialect {},
+    extensions: Extensions {
+        nested_fields: true,
+        take_lambdas: "list_transform list_apply list_filter list_reduce array_transform array_filter transform \
+            apply filter reduce any_match all_match none_match map_filter transform_values zip_with",
+        ..Extensions::NONE
+    },
+    ..COMMON
+};
+
+const COMMON: Dialect = Dialect {
     label: "SQL",
     grammar: &GenericDialect {},
     stand_in: |_| None,

@@ -12,13 +12,14 @@ use crate::{Kind, Resolved, Statement, has};
 /// These need no parentheses.
 const CLOCK_WORDS: &str = "current_date current_time current_timestamp localtime localtimestamp utc_date utc_time \
     utc_timestamp";
-const CLOCK_FUNCTIONS: &str = "now today curdate curtime sysdate clock_timestamp statement_timestamp \
+const CLOCK_FUNCTIONS: &str = "now today ago curdate curtime sysdate clock_timestamp statement_timestamp \
     transaction_timestamp timeofday get_current_time get_current_timestamp current_localtime current_localtimestamp";
 /// These read the clock when they are given no time.
 const CLOCK_WITH_NO_ARGUMENT: &str = "date time datetime julianday unixepoch unix_timestamp";
 const CLOCK_WITH_ONE_ARGUMENT: &str = "age strftime";
 const CLOCK_TEXTS: &str = "now today yesterday tomorrow";
-const CHANCE_FUNCTIONS: &str = "random rand uuid gen_random_uuid any_value arbitrary";
+const CHANCE_FUNCTIONS: &str = "random rand uuid gen_random_uuid any_value arbitrary shuffle approx_percentile \
+    approx_quantile approx_most_frequent approx_top_k numeric_histogram qdigest_agg tdigest_agg";
 /// With no `ORDER BY` of their own, these take the rows as they come.
 const LISTING_FUNCTIONS: &str =
     "string_agg group_concat array_agg json_agg jsonb_agg json_group_array json_arrayagg list";

@@ -20,9 +20,14 @@ export function ScanCost({ request }: { request: AnalysisRequest }) {
       {(scans) =>
         scans && (
           <p>
-            About <strong>{inBytes(scans.bytes)}</strong> in {counted(scans.rows, "row")} are scanned, a few
-            times each.
-            {scans.unknown > 0 && ` That leaves out ${counted(scans.unknown, "table")} with no statistics.`}
+            {scans.rows > 0 && (
+              <>
+                About <strong>{inBytes(scans.bytes)}</strong> in {counted(scans.rows, "row")} are scanned, a
+                few times each.
+              </>
+            )}
+            {scans.unknown > 0 &&
+              ` The size of ${counted(scans.unknown, "table")} with no statistics is unknown.`}
             {scans.over_budget > 0 &&
               ` Of ${counted(scans.over_budget, "table")} over the budget, a part is read or nothing.`}
           </p>

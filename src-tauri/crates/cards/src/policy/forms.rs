@@ -13,6 +13,16 @@ pub fn is_short(value: &str) -> bool {
 
 /// A number, a flag, a time or a span, as a server prints it.
 pub fn is_figure(value: &str) -> bool {
+    // As in `2024-01-05 09:30:00 Asia/Seoul`.
+    let is_zone = |zone: &str| {
+        let area = zone.split_once('/').map_or(zone, |(area, _)| area);
+        among!(
+            area,
+            "Africa America Antarctica Arctic Asia Atlantic Australia Europe Indian Pacific Etc US Canada GMT CET EET WET Japan Singapore"
+        )
+    };
+    let zoned = value.rsplit_once(' ').filter(|(time, zone)| time.contains(':') && is_zone(zone));
+    let value = zoned.map_or(value, |(time, _)| time);
     let mut words = value.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     is_short(value)
         || words.all(|word| {

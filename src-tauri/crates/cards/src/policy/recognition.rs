@@ -8,6 +8,7 @@ use super::names::{
 };
 use super::numbers::bare_number;
 use super::people::{holds_names, is_written_as_name};
+use super::results::has_personal_key;
 use super::things::{is_inventory, is_organization, is_thing, named_by};
 use super::values::{Sensitive, habit};
 use crate::names::{NameHint, Words, among, is_entity, is_kind, is_person};
@@ -141,7 +142,14 @@ impl Clues<'_> {
     }
 
     fn by_type(&self) -> Option<&'static str> {
-        if !matches!(self.column.family, TypeFamily::Array | TypeFamily::Other) {
+        // Many functions give a map's values without their keys.
+        if self.column.data_type.to_lowercase().contains("map(") && self.profile.share(has_personal_key) > 0.0
+        {
+            return Some("map with personal keys");
+        }
+        if !matches!(self.column.family, TypeFamily::Array | TypeFamily::Other)
+            && self.details.fields.is_empty()
+        {
             return None;
         }
         let name = self.column.data_type.trim_end_matches("[]").rsplit('.').next().unwrap_or_default();
@@ -149,7 +157,12 @@ impl Clues<'_> {
             return Some(IP_ADDRESS);
         }
         let (row, fields) = (Words::of(name), &self.details.fields);
-        let holds_personal = fields.iter().any(|field| personal_shape(&row, &Words::of(field)).is_some());
+        // A field called `name` is whose its column or the field around it says.
+        let holds_personal = fields.iter().any(|field| {
+            let (outer, own) = field.rsplit_once('.').unwrap_or((&self.column.name, field));
+            [&row, &Words::of(outer)].iter().any(|of| personal_shape(of, &Words::of(own)).is_some())
+                || own == "name" && is_person(Words::of(outer).head())
+        });
         (holds_personal || is_person(row.head())).then_some("row with personal fields")
     }
 

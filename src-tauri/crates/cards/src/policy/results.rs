@@ -58,13 +58,20 @@ pub fn mask_row(row: &mut [Value], personal: &[bool], suspected: &[bool]) {
     }
 }
 
-/// `json_each` and its kin give a document's fields as rows of `key` and `value`.
-pub fn mask_document_rows(columns: &[String], rows: &mut [Vec<Value>]) {
-    let Some(key) = columns.iter().position(|name| name == "key") else { return };
-    let values: Vec<_> = columns.iter().map(|name| matches!(name.as_str(), "value" | "atom")).collect();
-    for row in rows.iter_mut().filter(|row| row[key].as_str().is_some_and(is_personal_key)) {
-        mask_row(row, &values, &[]);
+/// `json_each`, `UNNEST` and their kin give a document's fields as rows. `keys` and `values` mark their columns.
+pub fn mask_document_rows(keys: &[bool], values: &[bool], rows: &mut [Vec<Value>]) {
+    let values: Vec<_> = keys.iter().zip(values).map(|(is_key, is_value)| *is_value && !is_key).collect();
+    for row in rows {
+        if row.iter().zip(keys).any(|(cell, is_key)| *is_key && cell.as_str().is_some_and(is_personal_key)) {
+            mask_row(row, &values, &[]);
+        }
     }
+}
+
+/// Of JSON, which may be cut short.
+pub(super) fn has_personal_key(json: &str) -> bool {
+    let pieces: Vec<_> = json.split('"').collect();
+    pieces.windows(2).any(|pair| pair[1].starts_with(':') && is_personal_key(pair[0]))
 }
 
 fn is_personal_key(key: &str) -> bool {

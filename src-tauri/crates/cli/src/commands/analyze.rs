@@ -184,8 +184,12 @@ fn scanned(scans: &ScanEstimate) -> String {
         (scans.over_budget, "over the budget, read in part or not at all"),
     ];
     let others = others.into_iter().filter(|(tables, _)| *tables > 0);
-    others.fold(size, |text, (tables, how)| format!("{text}; besides {} {how}", counted(tables, "table")))
-        + "."
+    let others = others.map(|(tables, how)| format!("{} {how}", counted(tables, "table")));
+    match others.collect::<Vec<_>>().join(" and ") {
+        others if others.is_empty() => format!("{size}."),
+        others if scans.rows == 0 => format!("The size of the scans is unknown, for {others}."),
+        others => format!("{size}; besides {others}."),
+    }
 }
 
 pub(super) fn tokens(run: &Run) -> Option<String> {

@@ -130,7 +130,14 @@ impl RoleCommand {
                 out.warn(&format!("{allowed} names no connection of this workspace."));
             } else if session.preview_role(&Role { allow: vec![allowed.clone()], ..role.clone() })?.is_empty()
             {
-                out.warn(&format!("{allowed} matches no table yet. Letter case counts."));
+                let is_two_parts =
+                    allowed.to_string().ends_with(".*") && !allowed.to_string().ends_with(".*.*");
+                let hint = if is_two_parts {
+                    format!(" If it names a catalog, write {allowed}.*")
+                } else {
+                    String::new()
+                };
+                out.warn(&format!("{allowed} matches no table yet. Letter case counts.{hint}"));
             }
         }
         let listed = with_logins(session, vec![role])?;

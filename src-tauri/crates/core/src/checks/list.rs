@@ -135,7 +135,9 @@ fn compare(
             continue;
         }
         if place.is_none() && listing.undetermined.contains(&before.name) {
-            comparison.passed_over.push((before.id, "The table was locked, or being altered."));
+            comparison
+                .passed_over
+                .push((before.id, "Its columns could not be read. It was locked, being altered or broken."));
             continue;
         }
         if before.available && place.is_none() {

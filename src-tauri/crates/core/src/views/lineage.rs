@@ -9,7 +9,7 @@ use tablekeep_cards::{
 use tablekeep_domain::{
     Connection, Edits, ListedTable, Result, TableId, TableKind, TableName, TableRecord, Withheld,
 };
-use tablekeep_sql::{Allowed, Kind, Origin, Reach, RelationId, Resolved, Source, Tables};
+use tablekeep_sql::{Allowed, Dialect, Kind, Origin, Reach, RelationId, Resolved, Source, Tables};
 use tablekeep_store::{Db, Organization};
 
 use super::Inherited;
@@ -97,15 +97,30 @@ impl Read<'_> {
         self.tables.iter().filter(move |(name, _)| *name == table).flat_map(|(_, known)| &known.columns)
     }
 
-    /// For a view past the resolver: if it names a followed column, only the namesakes of ordinary ones are safe.
-    fn guess(&self, columns: &[&str], reach: Reach) -> Vec<bool> {
+    /// For a view past the resolver: if it may read a followed column, only the namesakes of ordinary ones are safe.
+    fn guess(&self, columns: &[&str], reach: Reach, dialect: &Dialect) -> Vec<bool> {
+        let text = self.definition.to_lowercase();
+        let is_star = |after: &str| [",", "from"].iter().any(|next| after.trim_start().starts_with(next));
+        let takes_any = dialect.extensions.picks_unnamed_columns
+            || text.contains(".*")
+            || text.split('*').skip(1).any(is_star);
+        let in_order: Vec<_> = text
+            .split(|c: char| c.is_whitespace() || "\"`[].,".contains(c))
+            .filter(|word| !word.is_empty())
+            .collect();
+        let is_alias = |name: &str| {
+            let name = name.to_lowercase();
+            in_order.windows(3).any(|three| {
+                three[1] == "as" && three[2].trim_end_matches([')', ';']) == name && three[0] != name
+            })
+        };
         let words: HashSet<_> = names_in(self.definition).into_iter().map(str::to_lowercase).collect();
         let mentioned = (self.tables.iter().flat_map(|(_, known)| &known.columns))
-            .filter(|column| self.definition.contains(".*") || words.contains(&column.name.to_lowercase()));
+            .filter(|column| takes_any || words.contains(&column.name.to_lowercase()));
         let (followed, ordinary): (Vec<_>, Vec<_>) =
             mentioned.partition(|column| column.may_be_followed(reach));
         let is_ordinary = |name: &str| ordinary.iter().any(|column| column.name.eq_ignore_ascii_case(name));
-        columns.iter().map(|name| !followed.is_empty() && !is_ordinary(name)).collect()
+        columns.iter().map(|name| !followed.is_empty() && (is_alias(name) || !is_ordinary(name))).collect()
     }
 
     fn pairs_of(&self, view: &Resolved, relation: RelationId) -> Vec<Pairs> {
@@ -156,7 +171,13 @@ impl Lineage<'_> {
             kinds.filter(|(_, kind)| any_hidden && *kind != TableKind::View).map(|(name, _)| name).collect();
         let reads: Vec<_> = views
             .iter()
-            .map(|(_, text)| text.iter().flat_map(|text| mentions.within(text)).collect::<Vec<_>>())
+            .map(|(view, text)| {
+                // `CREATE VIEW` names the view too, whose own columns would then pass for ordinary ones.
+                text.iter()
+                    .flat_map(|text| mentions.within(text))
+                    .filter(|own| *own != view)
+                    .collect::<Vec<_>>()
+            })
             .collect();
 
         let mut known = HashMap::new();
@@ -309,10 +330,11 @@ impl Lineage<'_> {
             }
             Followed { personal, secret, withheld, pairs }
         };
+        let dialect = tablekeep_sources::dialect(self.connection.settings.address.engine);
         with_view(self.connection, read.definition, read, resolved).unwrap_or_else(|_| Followed {
-            personal: read.guess(&names, Reach::Values),
-            secret: read.guess(&names, Reach::Values),
-            withheld: read.guess(&names, Reach::Figures),
+            personal: read.guess(&names, Reach::Values, dialect),
+            secret: read.guess(&names, Reach::Values, dialect),
+            withheld: read.guess(&names, Reach::Figures, dialect),
             pairs: Vec::new(),
         })
     }

@@ -6,6 +6,7 @@ use tablekeep_domain::{
     Error, ForeignKey, ListedColumn, ListedTable, Listing, Result, TableDetails, TableKind, TableName,
 };
 
+use super::definition::in_one_order;
 use super::dialect::DIALECT;
 use super::file::{File, Open};
 use super::process::Failure;
@@ -55,7 +56,8 @@ pub(super) async fn list(file: &File, open: &mut Open, only: Option<&[TableName]
 
     let mut tables = BTreeMap::new();
     for object in objects.rows().collect::<Vec<_>>() {
-        let (name, is_view, definition) = (file.name_in(object), object.is_true(2), object.text(3));
+        let (name, is_view, definition) =
+            (file.name_in(object), object.is_true(2), &*in_one_order(object.text(3)));
         let parts = parts_of.remove(&(object.text(0), object.text(1))).unwrap_or_default();
         let mut columns: Vec<_> = if is_view {
             // The catalog has the columns that it was made with, even if it now has others or cannot be read.

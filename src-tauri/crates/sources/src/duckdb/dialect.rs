@@ -89,6 +89,7 @@ pub static DIALECT: Dialect = Dialect {
         numbers_repeated_names: true,
         unnest_spreads_structs: true,
         functions_name_their_column: true,
+        picks_unnamed_columns: true,
     },
 };
 
@@ -125,6 +126,14 @@ fn stand_in(place: &Place) -> Option<StandIn> {
         ["FOR", _, "IN", ..] | ["FOR", _, ",", _, "IN", ..] => {
             refuse("A list comprehension", "Write list_transform or list_filter with a lambda.")
         }
+        ["QUERY" | "QUERY_TABLE", "(", ..] => refuse("A query in a string", "Write it as a subquery."),
+        ["FILTER", "(", next, ..] if place.before == ")" && *next != "WHERE" => {
+            refuse("FILTER without WHERE", "Write FILTER (WHERE …).")
+        }
+        // Each is a test of two values, and the parser has none of them for DuckDB.
+        ["GLOB" | "&&" | "^@" | "@>" | "<@", ..] => Some(StandIn::Like("RLIKE")),
+        ["IN", next, ..] if *next != "(" && place.inside != "POSITION" => Some(StandIn::Like("RLIKE")),
+        ["*", "*", ..] => Some(StandIn::Skip(1)),
         ["EXCLUDE", ..] if !matches!(place.before, "*" | "ROW" | "PRECEDING" | "FOLLOWING") => {
             Some(StandIn::Name)
         }

@@ -2,6 +2,7 @@
 //! of statements gets a process that ends with it.
 
 mod catalog;
+mod definition;
 mod dialect;
 mod file;
 mod grammar;
@@ -26,7 +27,7 @@ use self::file::{File, Open};
 use self::process::Failure;
 use crate::budget::Queue;
 use crate::driver::{Abilities, Driver, Urls};
-use crate::read::{Access, Backend, Grid, Job, Key, Pick, Portion, Reader, key_slices, one_in};
+use crate::read::{Access, Backend, Grid, Job, Key, Pick, Portion, Reader, first_cells, key_slices, one_in};
 use crate::result::cancelled;
 use crate::{CELL_CHARS, Query, QueryResult};
 
@@ -136,6 +137,11 @@ impl Backend for Duckdb {
         let [schema, name] = [view.schema.as_deref().unwrap_or_default(), &view.table].map(Self::literal);
         let views = "SELECT sql FROM duckdb_views() WHERE NOT internal";
         Job::new(format!("{views} AND schema_name = {schema} AND view_name = {name}"), 1)
+    }
+
+    async fn definitions(&self, views: &[TableName]) -> Vec<Result<Option<String>>> {
+        let printed = first_cells(self, views.iter().map(Self::definition).collect()).await;
+        printed.into_iter().map(|sql| Ok(sql?.as_deref().map(definition::in_one_order))).collect()
     }
 
     async fn access(&self, tables: &[&ListedTable]) -> Result<Vec<Result<Access>>> {

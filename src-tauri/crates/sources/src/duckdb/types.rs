@@ -49,9 +49,21 @@ pub(super) fn column(name: &str, data_type: &str) -> ListedColumn {
 
 /// The names of a struct's fields, at any depth.
 pub(super) fn fields(data_type: &str) -> Vec<String> {
-    let field = |three: &[Token]| match three {
-        [Token::LParen | Token::Comma, Token::Word(name), Token::Word(_)] => Some(name.value.clone()),
-        _ => None,
-    };
-    tokens(data_type).windows(3).filter_map(field).collect()
+    // For each open parenthesis, the field that is being read in it.
+    let (mut open, mut found) = (Vec::<Option<&str>>::new(), Vec::new());
+    let tokens = tokens(data_type);
+    for (at, token) in tokens.iter().enumerate() {
+        match token {
+            Token::LParen => open.push(None),
+            Token::RParen => drop(open.pop()),
+            _ => {}
+        }
+        if let ([Token::LParen | Token::Comma, Token::Word(name), Token::Word(_), ..], Some(own)) =
+            (&tokens[at..], open.last_mut())
+        {
+            *own = Some(&name.value);
+            found.push(open.iter().flatten().copied().collect::<Vec<_>>().join("."));
+        }
+    }
+    found
 }

@@ -90,6 +90,10 @@ fn stand_in(place: &Place) -> Option<StandIn> {
                 "Write UNNEST(list) AS t(item), with a name for each field of a row, or two for a map.",
             ))
         }
+        ["OMIT" | "KEEP", "QUOTES", ")", ..] => Some(StandIn::Skip(2)),
+        ["KEY", next, ..] if place.inside == "JSON_OBJECT" && next.starts_with('\'') => Some(
+            StandIn::Refused("KEY in json_object", "Write CAST(MAP(keys, values) AS json), or cast a ROW."),
+        ),
         ["USER" | "SESSION_USER", ..] => Some(StandIn::Name),
         ["RETURNING", ..] if !place.inside.starts_with("JSON_") => Some(StandIn::Name),
         _ => place.is_interval_as_name().then_some(StandIn::Name),

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tablekeep_domain::{ErrorCode, ListedColumn, ListedTable, Result, TableName};
+use tablekeep_domain::{ErrorCode, ListedColumn, ListedTable, Result, TableName, TypeFamily};
 
 use super::dialect::DIALECT;
 use super::errors::Failure;
@@ -80,7 +80,11 @@ impl Trino {
             return Ok(None);
         }
         let values = comma_separated(keys.iter().map(|key| &key.value));
-        let order = comma_separated((0..keys.len()).map(|at| format!("{} DESC", at + 2)));
+        let order = comma_separated(keys.iter().enumerate().map(|(at, key)| match key.column.family {
+            // As text, month 9 would come after month 12.
+            TypeFamily::Text => format!("TRY_CAST({} AS bigint) DESC, {} DESC", key.value, at + 2),
+            _ => format!("{} DESC", at + 2),
+        }));
         let sql = format!("SELECT {table_rows}, {values} FROM {partitions} ORDER BY {order} LIMIT 1");
         let Some(last) = self.metadata(&sql).await? else { return Ok(None) };
         let Some(row) = last.rows().next() else { return Ok(None) };

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tablekeep_domain::{ErrorCode, ListedTable, Result, TableKind, TableName, TypeFamily};
+use tablekeep_domain::{ErrorCode, ListedColumn, ListedTable, Result, TableKind, TableName, TypeFamily};
 
 use super::Trino;
 use super::dialect::DIALECT;
@@ -107,14 +107,17 @@ impl Trino {
         })
     }
 
-    /// Stops past the budget, and gives `None` then.
-    async fn count(&self, name: &TableName) -> Result<Option<u64>> {
+    /// Stops past the budget or the time limit, and gives `None` then. With no column to read, some connectors fill no
+    /// page, and so never notice the limit.
+    async fn count(&self, name: &TableName, column: Option<&ListedColumn>) -> Result<Option<u64>> {
         let (table, most) = (DIALECT.quote_table(name), self.options.scan_budget.min(1 << 62));
         let count = async {
-            let sql = format!("SELECT count(*) FROM (SELECT 1 FROM {table} LIMIT {})", most + 1);
+            let read = column.map_or("1".into(), |column| DIALECT.quote(&column.name));
+            let sql =
+                format!("SELECT count(c IS NULL) FROM (SELECT {read} AS c FROM {table} LIMIT {})", most + 1);
             match self.grid(&sql).await.map_err(Failure::discreet) {
                 Ok(grid) => Ok(grid.first::<u64>(0).filter(|rows| *rows <= most)),
-                Err(error) if error.code == ErrorCode::TooLarge => Ok(None),
+                Err(error) if matches!(error.code, ErrorCode::TooLarge | ErrorCode::Timeout) => Ok(None),
                 Err(error) => Err(error),
             }
         };
@@ -133,7 +136,8 @@ impl Trino {
             if self.is_over_budget(&plan) {
                 break;
             }
-            match self.count(&input).await {
+            let narrow = table.columns.iter().min_by_key(|column| column.family != TypeFamily::Integer);
+            match self.count(&input, narrow.filter(|_| input == table.name)).await {
                 Ok(Some(rows)) => plan.rows += rows,
                 Ok(None) => return Ok(if is_view { Access::COSTLY_VIEW } else { Access::InSlices(None) }),
                 Err(error) if is_view && error.code == ErrorCode::PermissionDenied => {

@@ -100,7 +100,11 @@ impl<'a> Type<'a> {
             Self::Collection(_, types) => types.iter().flat_map(Self::field_names).collect(),
             Self::Row(fields) => fields
                 .iter()
-                .flat_map(|(name, own)| name.clone().into_iter().chain(own.field_names()))
+                .flat_map(|(name, own)| {
+                    let outer = name.as_ref().map(|name| format!("{name}.")).unwrap_or_default();
+                    let inner = own.field_names().into_iter().map(move |inner| format!("{outer}{inner}"));
+                    name.clone().into_iter().chain(inner)
+                })
                 .collect(),
         }
     }

@@ -15,7 +15,7 @@ use tablekeep_domain::Result;
 
 use self::lexer::{Clean, clean};
 pub use self::stand_ins::{Place, StandIn};
-use crate::refusal::{not_a_read, too_large, unreadable};
+use crate::refusal::{not_a_read, refused, too_large, unreadable};
 use crate::{Dialect, MAX_NESTING, with_deep_stack};
 
 /// Exactly one query that only reads.
@@ -58,6 +58,10 @@ fn parse_query(dialect: &Dialect, tokens: &[TokenWithSpan]) -> Result<Box<Query>
     let query = parser.parse_query().and_then(|query| parser.expect_token(&Token::EOF).map(|_| query));
     query.map_err(|error| match error {
         ParserError::RecursionLimitExceeded => too_large("is nested too deeply"),
+        // The rest of this message is the parser's own notation.
+        ParserError::ParserError(cause) if cause.starts_with("No infix parser") => {
+            refused("One of its operators", "Write the function that does the same.")
+        }
         ParserError::ParserError(cause) | ParserError::TokenizerError(cause) => unreadable(cause),
     })
 }

@@ -60,6 +60,7 @@ impl<'s> Resolver<'s, '_> {
 
     pub(super) fn call(&mut self, function: &'s ast::Function) -> Result<ExprId> {
         let mut call = self.name_call(&function.name, false)?;
+        self.refuse_call_on_a_value(&parts(&function.name)?)?;
         // FILTER, OVER and ORDER BY only choose and order the values; WITHIN GROUP supplies them.
         let (mut operands, mut controls) = (Vec::new(), Vec::new());
         match &function.args {

@@ -69,6 +69,17 @@ impl<'s> Resolver<'s, '_> {
         Ok(part)
     }
 
+    /// `name.upper()` reads as a function of the schema `name`, and would lose its argument.
+    pub(super) fn refuse_call_on_a_value(&self, path: &[Ident]) -> Result<()> {
+        let is_value = |part: &Ident| {
+            self.parameter(part).is_some()
+                || !self.find_columns(&[], part).is_empty()
+                || self.find_relation(std::slice::from_ref(part)).is_some()
+        };
+        let is_chained = self.dialect.extensions.nested_fields && path.iter().rev().skip(1).any(is_value);
+        if is_chained { Err(self.refused_field()) } else { Ok(()) }
+    }
+
     pub(super) fn refused_field(&self) -> tablekeep_domain::Error {
         match self.dialect.extensions.nested_fields {
             true => refused("A call after a dot", "Write function(value)."),
@@ -96,6 +107,14 @@ impl<'s> Resolver<'s, '_> {
                     if at > 0 && !(at == 2 && function.ends_with("reduce") && lambda.params.len() == 1) =>
                 {
                     self.seen.insert(whole);
+                    lambdas.push(lambda);
+                }
+                // As DuckDB prints it in a view.
+                FunctionArg::Unnamed(FunctionArgExpr::Expr(outer @ ast::Expr::Nested(whole)))
+                    if at == 1
+                        && let ast::Expr::Lambda(lambda) = &**whole =>
+                {
+                    self.seen.extend([outer, &**whole].map(std::ptr::from_ref));
                     lambdas.push(lambda);
                 }
                 _ => values.extend(self.arguments(std::slice::from_ref(argument))?),

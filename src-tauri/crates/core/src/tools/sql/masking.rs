@@ -22,6 +22,8 @@ pub(super) struct Masking<'q, 's> {
     /// The same, had every column been personal that no administrator has ruled on.
     unvouched: Carried<'q, 's>,
     keyed: Vec<Keyed<'q, 's>>,
+    /// The first two columns of each table function, which may be a document's keys and values.
+    entries: Vec<[Carried<'q, 's>; 2]>,
 }
 
 pub(super) fn live_column<'l>(
@@ -62,7 +64,14 @@ impl<'q, 's> Masking<'q, 's> {
             let is_read = |live: &&LiveTable| matches!(&query[relation].source, Source::Table(table) if *table == live.table.name);
             live.iter().find(is_read).map(|live| live.pairs.clone()).unwrap_or_default()
         };
+        let entry = |relation: RelationId| match (&query[relation].source, &query[relation].columns[..]) {
+            (Source::Computed, [key, value, ..]) => {
+                Some([key, value].map(|own| query.follow_from(vec![own.value], Reach::Values, |_, _| true)))
+            }
+            _ => None,
+        };
         Self {
+            entries: query.relations().filter_map(entry).collect(),
             personal: follow(|column| column.personal),
             unvouched: follow(|column| column.personal || column.unflagged),
             keyed: Keyed::all(query, pairs_of),
@@ -133,7 +142,12 @@ impl<'q, 's> Masking<'q, 's> {
         if masks {
             // First, while the keys are still there to read.
             self.keyed.iter().for_each(|keyed| keyed.mask(&columns, &mut rows));
-            mask_document_rows(&columns, &mut rows);
+            let named =
+                |names: &[&str]| columns.iter().map(|own| names.contains(&&**own)).collect::<Vec<_>>();
+            mask_document_rows(&named(&["key"]), &named(&["value", "atom"]), &mut rows);
+            for [keys, values] in &self.entries {
+                mask_document_rows(&keys.in_result(&columns), &values.in_result(&columns), &mut rows);
+            }
             rows.iter_mut().for_each(|row| mask_row(row, &personal, &suspected));
         }
         let real = real.filter(|real| personal.contains(&true) || *real != rows);
