@@ -2,11 +2,13 @@ import ForceGraph from "force-graph";
 import { useEffect, useRef, useState } from "react";
 import { counted } from "@/kit";
 import type { Graph } from "./graph";
-import { type Dot, type Line, painter } from "./painting";
+import { type Dot, type Line, NAMES_FROM, painter } from "./painting";
 
 const TICKS = 90;
 /** A larger graph settles in sight, a tick a frame, so that the window stays live. */
 const MOST_SETTLED_AT_ONCE = 200;
+/** So few tables are more use with their names than all in sight. */
+const MOST_ALWAYS_NAMED = 25;
 const DASHED = [4, 3];
 
 interface CanvasProps {
@@ -73,7 +75,8 @@ export function Canvas({ graph, focus, onFocus }: CanvasProps) {
     function fit() {
       if (!map || !isNew) return;
       map.zoomToFit(0, atOnce ? 80 : 20);
-      map.zoom(Math.min(map.zoom(), 1.2));
+      const least = graph.nodes.length <= MOST_ALWAYS_NAMED ? NAMES_FROM : 0;
+      map.zoom(Math.max(Math.min(map.zoom(), 1.2), least));
     }
     map
       .warmupTicks(atOnce ? ticks : 0)

@@ -7,7 +7,7 @@ export type Dot = MapNode & NodeObject;
 export type Line = MapEdge & LinkObject<Dot>;
 
 /** Below this zoom, names would cover each other. */
-const NAMES_FROM = 0.75;
+export const NAMES_FROM = 0.75;
 const LONGEST_NAME = 32;
 const HEIGHT = 22;
 
