@@ -19,6 +19,11 @@ test("read what a table's rows are, and a view's SQL", async () => {
   await window.sees("Sum quantity within one date only.");
   await window.sees("tags[] string");
   await window.review("row-facts");
+  await window.click("Edit del_yn");
+  await window.choose("Marks which rows count", "No");
+  await window.review("overrule-row-fact");
+  await window.click("Save");
+  await window.seesNo("Live rows have");
   await window.goTo("shelved");
   await window.sees("FROM public.stock WHERE");
   await window.review("view-sql");
