@@ -4,7 +4,7 @@ command_packages=(build-essential pkg-config)
 window_packages=(libwebkit2gtk-4.1-dev libayatana-appindicator3-dev librsvg2-dev)
 test_packages=(
   postgresql mariadb-server pgbouncer openssh-server openssh-client openssl python3-pip
-  gnome-keyring dbus libglib2.0-bin xvfb xauth webkit2gtk-driver fonts-noto-cjk fonts-inter
+  gnome-keyring dbus libglib2.0-bin xvfb xauth xdotool webkit2gtk-driver fonts-noto-cjk fonts-inter
 )
 
 as_root() {

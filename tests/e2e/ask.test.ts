@@ -54,7 +54,11 @@ test("questions are answered, followed up, stopped and deleted", async () => {
   await window.sees("WEB", ".result-grid");
   await window.review("ask-answer");
 
-  await ask(window, "And by month?");
+  await window.type("Question", "And by month?");
+  await window.click("Glossary");
+  await window.click("Ask");
+  await window.sees("web shop", ".markdown strong");
+  await window.click("Send");
   await window.sees("Here is each month.");
   await window.sees("revenue by month", ".chart");
   await window.review("ask-follow-up");
@@ -96,7 +100,6 @@ test("what someone states becomes a personal candidate or a note", async () => {
   expect(await tablekeep(window.home, "review", "list", "--personal")).toContain("big order");
 
   await window.click("Ask");
-  await window.click("A big order is 500 or more, and store 108 is an outlet.");
   await window.click("STORE_MST");
   await window.click("Edit note");
   await window.type("Note", "Store 107 is an outlet.");

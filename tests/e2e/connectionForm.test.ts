@@ -1,5 +1,7 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 import { Key } from "selenium-webdriver";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { startPostgres } from "./postgres";
 import { freePort } from "./processes";
 import { openWindow } from "./window";
@@ -62,6 +64,17 @@ test("each engine shows the fields and sections that it has", async () => {
   expect(await shown()).toMatch(/Catalogs.*Password or token.*TLS/s);
   expect(await shown()).not.toMatch(/SSH|Failover/);
   await window.review("connection-trino");
+
+  const silent = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => void silent.close());
+  await once(silent, "listening");
+  const reached = once(silent, "connection");
+  await window.type(URL_FIELD, `postgres://reader@127.0.0.1:${(silent.address() as AddressInfo).port}/erp`);
+  await window.sees("Failover and session");
+  await window.click("Connect");
+  await reached;
+  await window.click("Cancel");
+  await window.sees("Stopped.");
 });
 
 const valuesOfFields =

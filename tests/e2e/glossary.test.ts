@@ -12,8 +12,9 @@ test("a candidate is edited and approved, and loads for a question", async () =>
   database.sql("CREATE TABLE orders AS SELECT n AS order_id, n * 7 AS amount FROM generate_series(1, 50) n");
   const quote = "Net revenue is sales less returns.";
   const found = { terms: [{ term: "net revenue", definition: "Sales less returns.", quote }] };
+  const minutes = ["# Decisions\n\nWe agreed on **net revenue**."];
   const model = await startModelServer((request) =>
-    request.response_format ? JSON.stringify(found) : "# Decisions\n\nWe agreed on **net revenue**.",
+    request.response_format ? JSON.stringify(found) : (minutes.shift() ?? new Promise<string>(() => {})),
   );
   const [home, folder] = [temporaryFolder(), temporaryFolder()];
   writeFileSync(join(folder, "policy.md"), `# Finance\n\n${quote}\n`);
@@ -82,10 +83,19 @@ test("a candidate is edited and approved, and loads for a question", async () =>
   await window.click("Write minutes");
   await window.sees("net revenue", ".markdown strong");
   await window.review("minutes");
+  await window.type("File", join(folder, "policy.md"));
+  await window.seesNo("We agreed");
+  await window.click("Write minutes");
+  await window.click("Audit log");
+  await window.click("Minutes");
+  await window.sees("Stop", "main");
+  await window.review("minutes-running");
+  await window.click("Stop");
+  await window.sees("Stopped.");
 
   await window.click("erp");
   await window.sees("1 glossary term needs attention.");
-  await window.click("public.orders");
+  await window.goTo("orders");
   await window.sees("Breaks 1 term. net revenue: It uses orders.amount, which is gone.");
   await window.review("terms-of-table");
   await window.click("Changes");
@@ -114,8 +124,12 @@ test("an entry is added, edited and deleted", async () => {
   await window.click("takings");
   await window.type("Definition", "Orders that were not cancelled.");
   await window.type("Synonyms", "turnover\n");
+  await tablekeep(window.home, "glossary", "edit", "takings", "--owner=Finance");
+  await window.sees("This entry was changed while you were editing it. Owner: Finance");
+  await window.review("term-conflict");
+  await window.click("Put my edits on top");
   await window.click("Save term");
-  await window.sees("not cancelled", ".pick-list");
+  await window.sees("not cancelled. Finance", ".pick-list");
   expect(await tablekeep(window.home, "glossary", "match", "our turnover")).toContain("not cancelled");
 
   await window.click("Delete");
@@ -155,6 +169,9 @@ test("approving all leaves a clash, which is then merged", async () => {
   await window.pressWithControl("f");
   await window.press("s", Key.ARROW_DOWN, Key.ARROW_DOWN);
   await window.sees("churn", ".term-editor h2");
+  await window.type("Filter terms", "churn");
+  await window.goTo("basket");
+  await window.sees("basket", ".pick-list [aria-selected=true]");
 
   await window.click("shop");
   await window.pressWithControl("k");

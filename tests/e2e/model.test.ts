@@ -83,7 +83,7 @@ test("an analysis with a model is confirmed, cancelled and retried", async () =>
   await window.click("Analyze 2 tables");
   await window.click("Start analysis");
   await window.sees("public.c failed. The model's reply was not JSON.");
-  await window.sees("Analysis finished.");
+  await window.sees("Analysis failed.");
   await window.review("failures");
   broken = false;
   await window.click("Retry");

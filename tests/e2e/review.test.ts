@@ -64,6 +64,12 @@ test("a double click decides one candidate", async () => {
   await window.sees("Approved gamma.");
   expect(await listed(window, "glossary", "list")).toMatchObject([{ term: "alpha" }, { term: "gamma" }]);
   expect(await listed(window, "review", "list")).toMatchObject([{ term: "delta" }]);
+
+  await window.press("m");
+  await window.type("Entry", "gam");
+  await window.review("merge");
+  await window.press(Key.ENTER);
+  await window.sees("Merged into gamma.");
 });
 
 test("a table that is typed but not picked is linked, or stops the save", async () => {

@@ -56,10 +56,19 @@ test("define a role, publish it and export a report", async () => {
   await window.review("team");
   expect(readFileSync(file, "utf8")).not.toContain("PAYROLL");
 
+  const backup = join(temporaryFolder(), "backup.zip");
+  await tablekeep(home, "backup", backup);
+  await tablekeep(home, "restore", backup, "--yes");
+  await window.sees("Publishing is paused");
+  await window.review("publication-paused");
+  await window.click("Publish again…");
+  await window.click("Publish");
+  await window.seesNo("Publishing is paused");
+
   await window.click("Stop…");
   await window.review("stop-publishing");
   await window.click("Stop publishing");
-  await window.seesNo(file);
+  await window.seesNo(file, "main");
   await window.click("Remove…");
   await window.review("remove-role");
   await window.click("Remove role");

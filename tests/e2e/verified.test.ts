@@ -70,6 +70,7 @@ test("an answer is called verified or adapted, and an offer waits in Review", as
     await window.seesNo("Stop", ".composer");
     await window.type("Question", question);
     await window.press(Key.ENTER);
+    await window.sees(question, ".turn:last-of-type .turn-question");
     await window.sees(expected, ".turn:last-of-type");
   }
   await ask("How many web orders?", "This is the SQL of “How many web orders are there?”");

@@ -41,11 +41,12 @@ export async function openWindow(...how: Parameters<typeof startWindow>): Promis
 export async function startWindow(
   home = temporaryFolder(),
   program: { binary: string; args?: string[] } = { binary: built("tablekeep-desktop") },
+  variables: Record<string, string> = {},
 ): Promise<AppWindow> {
   if (!process.env.TABLEKEEP_TEST_SESSION)
     throw new Error("Run this under scripts/session, which has a keyring of its own.");
   const port = await freePort();
-  const env = { ...process.env, TABLEKEEP_HOME: home, TAURI_WEBVIEW_AUTOMATION: "true" };
+  const env = { ...process.env, ...variables, TABLEKEEP_HOME: home, TAURI_WEBVIEW_AUTOMATION: "true" };
   const service = spawn("WebKitWebDriver", [`--port=${port}`], { env, stdio: "ignore" });
   onTestFinished(() => end(service));
   const url = `http://127.0.0.1:${port}`;
@@ -148,6 +149,26 @@ export class AppWindow {
       .actions()
       .sendKeys(...keys)
       .perform();
+  }
+
+  /** Gives a path to the system's file picker, which is outside the page and so beyond the driver. */
+  async pick(title: string, path: string) {
+    const xdotool = (...args: string[]) => promisify(execFile)("xdotool", args, PATIENCE);
+    const picker = (await xdotool("search", "--sync", "--onlyvisible", "--name", title)).stdout.trim();
+    await xdotool("windowfocus", "--sync", picker, "key", "ctrl+l", "ctrl+a", "type", path);
+    // The picker ignores Enter until it has looked at what was typed.
+    await vi.waitFor(
+      async () => {
+        const isOpen = await xdotool("search", "--onlyvisible", "--name", title).then(
+          () => true,
+          () => false,
+        );
+        if (!isOpen) return;
+        await xdotool("key", "Return");
+        throw new Error(`The picker "${title}" is still open.`);
+      },
+      { ...PATIENCE, interval: 1000 },
+    );
   }
 
   async pressWithControl(key: string) {

@@ -23,8 +23,13 @@ const HIDDEN: &str = "--hidden";
 type Workspace = Result<Owner>;
 
 #[tauri::command]
-async fn call(workspace: State<'_, Workspace>, operation: String, args: Value) -> Result<Response> {
-    let json = workspace.inner().clone()?.call(&operation, args).await?;
+async fn call(
+    workspace: State<'_, Workspace>,
+    operation: String,
+    args: Value,
+    ticket: Option<u64>,
+) -> Result<Response> {
+    let json = workspace.inner().clone()?.call_with(ticket, &operation, args).await?;
     Ok(Response::new(String::from(Box::<str>::from(json))))
 }
 

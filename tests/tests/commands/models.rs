@@ -89,6 +89,9 @@ fn an_unusable_reply_fails_the_table_and_keeps_its_card_and_summary() {
     }
     server.set_script(Answer::valid);
     assert_eq!(column(&workspace.json(&["analyze", DB, "--needing-action"]), "state"), ["analyzed"]);
+    assert!(workspace.ok(&["changes", DB]).contains("cut off"));
+    workspace.ok(&["reset", DB, "orders", "--yes"]);
+    assert!(!workspace.ok(&["changes", DB]).contains("cut off"));
 }
 
 #[test]

@@ -110,3 +110,20 @@ fn the_demo_leaves_a_real_connection_named_shop_alone() {
     workspace.ok(&["demo"]);
     assert_eq!(column(&workspace.json(&["tables", "shop"]), "table"), ["items", "orders", "payroll"]);
 }
+
+#[test]
+fn the_history_says_that_a_table_came_back_or_was_cleaned_up() {
+    let database = shop(Engine::Sqlite);
+    let workspace = Workspace::analyzed(&database);
+    let latest_after = |sql: &str, command: &[&str]| {
+        database.execute(sql);
+        workspace.ok(&["check", DB]);
+        workspace.ok(command);
+        let history = workspace.json(&["changes", DB]);
+        history.as_array().unwrap().iter().find(|entry| entry["table"] == "payroll").unwrap()["note"].clone()
+    };
+    assert!(latest_after("ALTER TABLE payroll RENAME TO away", &["tables", DB]).is_null());
+    assert_eq!(latest_after("ALTER TABLE away RENAME TO payroll", &["tables", DB]), "Available again");
+    let cleaned = latest_after("DROP TABLE payroll", &["cleanup", DB, "--yes"]);
+    assert!(cleaned.as_str().unwrap().starts_with("Cleaned up"));
+}

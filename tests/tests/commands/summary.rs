@@ -21,6 +21,9 @@ fn the_summary_goes_stale_and_is_never_rebuilt_unasked() {
     let stale = workspace.json(&["summary", DB]);
     assert_eq!((&stale["text"], &stale["stale"]), (&built["text"], &json!(true)));
     assert_eq!(workspace.json(&["summary", DB, "--rebuild"])["stale"], false);
+
+    workspace.ok(&["edit", DB, "orders", "--description", "What was sold."]);
+    assert_eq!(workspace.json(&["summary", DB])["stale"], true);
 }
 
 #[test]

@@ -158,3 +158,20 @@ fn changed_rows_fail_an_import_until_update_takes_them() {
         assert_eq!(column(&workspace.json(&["glossary", "list"]), "definition"), ["Yearly.", "Left."]);
     }
 }
+
+#[test]
+fn a_mistyped_table_is_warned_of_by_its_row_and_another_databases_tables_once() {
+    let database = shop(Engine::Sqlite);
+    let workspace = Workspace::analyzed(&database);
+    let warnings = |rows: &str| {
+        let path = file(&workspace, "terms.csv", &format!("term,definition,table\n{rows}"));
+        workspace.run(&["glossary", "import", &path, "--dry-run"]).stderr
+    };
+    let mistyped = warnings(&format!("sales,Sold.,{DB}/orders\nbasket,One order.,{DB}/ORDRS\n"));
+    assert!(
+        mistyped.contains("Row 3") && mistyped.contains("ORDRS") && !mistyped.contains("Row 2"),
+        "{mistyped}"
+    );
+    let foreign = warnings("age,In years.,patients\nward,Where.,stays\n");
+    assert!(foreign.contains("None of the tables") && !foreign.contains("Row"), "{foreign}");
+}

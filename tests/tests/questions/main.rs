@@ -10,6 +10,7 @@ mod routes;
 mod server;
 mod sessions;
 mod sql;
+mod stopping;
 mod support;
 mod syntax;
 mod tenants;

@@ -171,3 +171,17 @@ fn a_turn_that_runs_through_a_restore_leaves_the_turn_that_gets_its_id_alone() {
     let stored: Vec<_> = turns.iter().map(|turn| (turn.id, &*turn.question, &*turn.outcome.answer)).collect();
     assert_eq!(stored, [(1, "Second?", "The second answer.")]);
 }
+
+#[test]
+fn a_role_that_does_not_reach_the_connection_is_named_as_the_reason() {
+    let database = shop(Engine::Sqlite);
+    let workspace = Workspace::analyzed(&database);
+    workspace.ok(&["role", "add", "hr", "--allow", "staff/*"]);
+    for name in [DB, "absent"] {
+        let refusal = workspace.fails(&["ask", name, "Orders?", "--role", "hr"]);
+        assert!(
+            refusal.contains(&format!("The role \"hr\" reaches no connection named \"{name}\".")),
+            "{refusal}"
+        );
+    }
+}

@@ -164,3 +164,18 @@ fn a_column_in_another_roles_table_is_not_called_missing() {
     admin.ok(&["analyze", DB, "items"]);
     assert!(analyst.ok(&["glossary", "match", "load"]).contains("missing from the linked tables: weight"));
 }
+
+#[test]
+fn a_file_that_was_moved_away_is_a_problem_until_it_is_written_again() {
+    let source = shop(Engine::Sqlite);
+    let admin = Workspace::analyzed(&source);
+    add_role(&admin, "all", "*");
+    let file = publish_file(&admin, "all");
+    let owner =
+        tablekeep_core::Owner::open(&admin.home(), std::sync::Arc::new(tablekeep_core::SystemClock)).unwrap();
+    let problem = || owner.publications().unwrap().remove(0).problem.map(|problem| problem.message);
+    fs::remove_file(&file).unwrap();
+    assert_eq!(problem().as_deref(), Some("The file is no longer there."));
+    admin.ok(&["team", "sync"]);
+    assert_eq!(problem(), None);
+}

@@ -705,6 +705,10 @@ export type Health = "ok" | "note" | "problem";
 
 export type HistoryRow = { id: number, at: string, state: TableState, change_summary: string | null, changes: Array<Change>, 
 /**
+ * Why it failed, or that the table came back or was cleaned up.
+ */
+note: string | null, 
+/**
  * As in [`TableRow`], by today's glossary.
  */
 affected_terms: Array<string>, catalog?: string, schema: string | null, table: string, };
@@ -741,7 +745,11 @@ export type ImportReport = { format: ImportFormat, headers: Array<string>, mappi
 /**
  * How many tables got a description.
  */
-cards_filled: number, };
+cards_filled: number, 
+/**
+ * Several rows name tables and none is found, as in another database's dictionary. It is said once.
+ */
+no_table_found: boolean, };
 
 export type ImportRequest = { path: string, scope: GlossaryScope, options: ImportOptions, 
 /**
@@ -765,7 +773,11 @@ differs: Array<ImportField>,
 /**
  * Tables that the row names, and that are in no connection or in several.
  */
-unlinked: Array<string>, term: string, definition: string, formula: string | null, 
+unlinked: Array<string>, 
+/**
+ * Tables that it names with their connection, which does not list them. They are linked all the same.
+ */
+unlisted: Array<string>, term: string, definition: string, formula: string | null, 
 /**
  * Other correct names. They match questions and are never corrected.
  */
@@ -1105,7 +1117,11 @@ export type PromptPreview = { system: string, user: string, schema: unknown, };
 
 export type Provider = "openai" | "anthropic" | "gemini" | "azure" | "deepseek" | "openrouter" | "ollama" | "llama.cpp" | "vllm";
 
-export type PublicationRow = { id: number, role: string, to: string, in_database: boolean, tables: number, published_at: string, problem: AppError | null, };
+export type PublicationRow = { id: number, role: string, to: string, in_database: boolean, tables: number, published_at: string, problem: AppError | null, 
+/**
+ * After a restore, until it is published by hand.
+ */
+paused: boolean, };
 
 export type Published = { role: string, to: string, tables: number, 
 /**
@@ -1799,6 +1815,7 @@ export type Operations = {
   import_glossary: { args: { request: ImportRequest }; result: ImportReport };
   import_headers: { args: { path: string; options: ImportOptions }; result: Array<string> };
   import_questions: { args: { request: QuestionImport }; result: Array<ReadQuestion> };
+  is_secret_missing: { args: { entry: string }; result: boolean };
   linked_columns: { args: { links: Array<GlossaryLink> }; result: Array<string> };
   list_models: { args: { settings: ModelSettings; key: SecretInput }; result: Array<string> };
   live_columns: { args: { connection: string; table: TableRef }; result: Array<LiveColumn> };
@@ -1856,6 +1873,7 @@ export type Operations = {
   start_analysis: { args: { request: AnalysisRequest }; result: number };
   start_evaluation: { args: { request: EvaluationRequest }; result: number };
   start_turn: { args: { question: Question }; result: number };
+  stop_call: { args: { ticket: number }; result: null };
   stop_turn: { args: { turn: number }; result: null };
   stored_model_key: { args: { settings: ModelSettings }; result: SecretPlace };
   suggest_to_organization: { args: { term: string }; result: null };

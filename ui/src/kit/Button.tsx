@@ -7,14 +7,18 @@ interface ButtonProps extends ComponentProps<"button"> {
   icon?: LucideIcon;
   /** Ignores presses but keeps the focus, which `disabled` would drop. */
   busy?: boolean;
+  /** While it is busy, it reads Stop and does this. */
+  onStop?: () => void;
 }
 
 let lastPressed: EventTarget | undefined;
 
-export function Button({ variant, icon: Icon, busy, children, onClick, ...rest }: ButtonProps) {
+export function Button({ variant, icon: Icon, busy, children, onClick, onStop, ...rest }: ButtonProps) {
+  const stops = busy && onStop !== undefined;
   function press(event: MouseEvent<HTMLButtonElement>) {
     // The first click of a double click can put another button under the pointer, which nobody meant to press.
     const isStray = event.detail > 1 && event.currentTarget !== lastPressed;
+    if (stops && event.detail <= 1) onStop();
     if (busy || isStray) return event.preventDefault();
     lastPressed = event.currentTarget;
     onClick?.(event);
@@ -24,12 +28,12 @@ export function Button({ variant, icon: Icon, busy, children, onClick, ...rest }
       type="button"
       className="button"
       data-variant={variant}
-      aria-disabled={busy || undefined}
+      aria-disabled={(busy && !stops) || undefined}
       onClick={press}
       {...rest}
     >
       {busy ? <Loader className="spin" /> : Icon && <Icon />}
-      {children}
+      {stops ? "Stop" : children}
     </button>
   );
 }

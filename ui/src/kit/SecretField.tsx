@@ -1,11 +1,14 @@
-import type { SecretInput, SecretPlace } from "@/api";
+import { type SecretInput, type SecretPlace, useOperation } from "@/api";
 import { Button } from "./Button";
 import { TextField } from "./fields";
 
+/** The keyring entry is for the field alone, which looks whether it is still there. The core ignores it. */
+type Input = SecretInput & { entry?: string };
+
 /** The input that leaves a stored secret as it is. */
-export function secretInputFor(stored: SecretPlace | undefined): SecretInput {
+export function secretInputFor(stored: SecretPlace | undefined): Input {
   if (stored?.kind === "environment") return stored;
-  return { kind: stored?.kind === "keyring" ? "keep" : "none" };
+  return stored?.kind === "keyring" ? { kind: "keep", entry: stored.entry } : { kind: "none" };
 }
 
 const placeholders: Partial<Record<SecretInput["kind"], string>> = {
@@ -14,12 +17,10 @@ const placeholders: Partial<Record<SecretInput["kind"], string>> = {
 };
 
 /** A password or key, bound for the keyring, or the name of the environment variable that holds it. */
-export function SecretField(props: {
-  label: string;
-  value: SecretInput;
-  onChange: (value: SecretInput) => void;
-}) {
+export function SecretField(props: { label: string; value: Input; onChange: (value: SecretInput) => void }) {
   const { label, value, onChange } = props;
+  const { entry } = value;
+  const isMissing = useOperation("is_secret_missing", entry ? { entry } : null, { once: true }).data;
   const change = (text: string, to: SecretInput) => (
     <Button variant="link" onClick={() => onChange(to)}>
       {text}
@@ -40,7 +41,7 @@ export function SecretField(props: {
     <TextField
       label={label}
       type="password"
-      placeholder={placeholders[value.kind]}
+      placeholder={isMissing ? "Not in the keyring. Enter it again" : placeholders[value.kind]}
       value={value.kind === "value" ? value.value : ""}
       onChange={(typed) => onChange({ kind: "value", value: typed })}
       hint={

@@ -1,7 +1,9 @@
+import { homeDir } from "@tauri-apps/api/path";
 import { open, save } from "@tauri-apps/plugin-dialog";
 import { ChevronsUpDown, FolderOpen, Search } from "lucide-react";
-import { type ComponentProps, type ReactNode, useId, useState } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useId, useState } from "react";
 import { Button } from "./Button";
+import { fullPath } from "./fullPath";
 import "./Form.css";
 
 interface FieldProps<Value> {
@@ -93,7 +95,7 @@ export function NumberField({
   );
 }
 
-/** A path that can be typed or chosen in the system's picker. `saveAs` suggests a name for a new file. */
+/** A path that can be typed or chosen in the system's picker, and is given in full. `saveAs` suggests a new file's name. */
 export function FileField({
   folder,
   saveAs,
@@ -105,6 +107,15 @@ export function FileField({
   /** Follows `onChange` when the path comes from the picker, where it may be the same one again. */
   onPicked?: (path: string) => void;
 }) {
+  const [home, setHome] = useState("");
+  useEffect(() => void homeDir().then(setHome), []);
+  const [typed, setTyped] = useState({ text: "", path: "" });
+  const text = typed.path === rest.value ? typed.text : rest.value;
+  function type(text: string) {
+    const path = fullPath(text, home);
+    setTyped({ text, path });
+    rest.onChange(path);
+  }
   async function choose() {
     const path = saveAs
       ? await save({ defaultPath: saveAs })
@@ -114,11 +125,19 @@ export function FileField({
     onPicked?.(path);
   }
   const action = (
-    <Button icon={FolderOpen} onClick={choose}>
+    <Button icon={FolderOpen} disabled={rest.readOnly} onClick={choose}>
       Choose…
     </Button>
   );
-  return <TextField action={action} {...rest} />;
+  const hint =
+    text.trim() === rest.value || rest.holdsSecret ? (
+      rest.hint
+    ) : (
+      <>
+        That is <code className="prose">{rest.value}</code>. {rest.hint}
+      </>
+    );
+  return <TextField action={action} {...rest} hint={hint} value={text} onChange={type} />;
 }
 
 export type Choices<Value> = readonly (readonly [value: Value, label: string])[];

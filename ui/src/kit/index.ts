@@ -12,6 +12,7 @@ export * from "./Form";
 export * from "./fields";
 export * from "./filter";
 export * from "./format";
+export * from "./kept";
 export * from "./keys";
 export * from "./layout";
 export * from "./Menu";

@@ -1,4 +1,5 @@
 import { X } from "lucide-react";
+import { useEffect } from "react";
 import type { Tone } from "./Badge";
 import { Button, IconButton } from "./Button";
 import { type Failure, Notice } from "./Notice";
@@ -27,11 +28,26 @@ export function toast(
   if (!stays) setTimeout(() => toasts.get().includes(added) && dismiss(text), action ? 10_000 : 5000);
 }
 
+const AFTER_RELOAD = "toast-after-reload";
+
+/** Starts the page afresh, and then says why. */
+export function reloadAndToast(text: string) {
+  sessionStorage.setItem(AFTER_RELOAD, text);
+  location.reload();
+}
+
+function toastAfterReload() {
+  const text = sessionStorage.getItem(AFTER_RELOAD);
+  sessionStorage.removeItem(AFTER_RELOAD);
+  if (text) toast(text, { stays: true });
+}
+
 export function toastError({ message, remedy }: Failure) {
   toast(remedy ? `${message} ${remedy}` : message, { tone: "danger" });
 }
 
 export function Toasts() {
+  useEffect(toastAfterReload, []);
   return (
     <section className="toasts stack tight" aria-label="Notifications" aria-live="polite">
       {toasts.useValue().map(({ text, tone, action }) => (

@@ -19,6 +19,7 @@ mod lookup;
 mod privacy;
 
 mod session;
+mod stopping;
 mod views;
 
 mod impact;

@@ -45,6 +45,11 @@ pub(crate) fn no_connection(name: &str) -> Error {
     Error::not_found(format!("There is no connection named \"{name}\"."))
 }
 
+/// The same whether or not the connection exists, which the role must not learn.
+pub(crate) fn not_reached(role: &Role, name: &str) -> Error {
+    Error::not_found(format!("The role \"{}\" reaches no connection named \"{name}\".", role.name))
+}
+
 pub(crate) fn role_named(db: &Db<'_, Organization>, name: &str) -> Result<Role> {
     db.role(name)?.ok_or_else(|| {
         Error::not_found(format!("There is no role named \"{name}\"."))

@@ -13,7 +13,8 @@ const SETTING: &str = "model";
 operations! { session;
     model_settings() -> Option<ModelSettings> = session.model_settings();
     set_model(settings: ModelSettings, key: SecretInput) -> ModelSettings = session.set_model(settings, key).await;
-    test_model(settings: ModelSettings, key: SecretInput) -> ModelTrial = session.test_model(&settings, key).await;
+    test_model(settings: ModelSettings, key: SecretInput) -> ModelTrial =
+        session.unless_stopped(session.test_model(&settings, key)).await;
     list_models(settings: ModelSettings, key: SecretInput) -> Vec<String> = session.list_models(&settings, key).await;
     model_presets() -> Vec<Preset> = Ok(session.model_presets());
     stored_model_key(settings: ModelSettings) -> SecretPlace = session.stored_model_key(&settings);

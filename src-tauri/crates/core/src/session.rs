@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use tablekeep_domain::{Error, ErrorCode, QuestionId, Result, Role};
 use tablekeep_store::{Personal, Store};
+use tokio_util::sync::CancellationToken;
 
 use crate::Workspace;
 use crate::ask::{HeldNames, Rehearsal, WindowTurns};
@@ -28,6 +29,8 @@ pub struct Session {
     pub(crate) held_names: Arc<HeldNames>,
     /// Set while it answers for an evaluation, when nothing that its model does is stored.
     pub(crate) rehearsal: Option<Arc<Rehearsal>>,
+    /// Fires when the window stops the call that this session was made for.
+    pub(crate) stop: CancellationToken,
 }
 
 /// What lasts from one call of a served person to the next.
@@ -93,8 +96,13 @@ impl Owner {
             hidden_question: None,
             held_names: Arc::default(),
             rehearsal: None,
+            stop: CancellationToken::new(),
             workspace,
         })
+    }
+
+    pub(crate) fn stopped_by(&self, stop: CancellationToken) -> Self {
+        Self(Session { stop, ..self.0.clone() })
     }
 
     /// For a caller of the server, who shares nothing of the owner's own.

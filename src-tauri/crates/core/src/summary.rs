@@ -12,7 +12,8 @@ use crate::{Administrator, Session};
 
 operations! { session;
     summary(connection: String) -> Summary = session.summary(&connection);
-    rebuild_summary(connection: String) -> Summary = session.administrator()?.rebuild_summary(&connection).await;
+    rebuild_summary(connection: String) -> Summary =
+        session.unless_stopped(session.administrator()?.rebuild_summary(&connection)).await;
 }
 
 #[derive(Clone, Debug, Default, Serialize, TS)]

@@ -13,6 +13,7 @@ use crate::Clock;
 use crate::glossary::{GlossaryCache, LinkTargetsCache, TermSearch};
 use crate::reach::Reaches;
 use crate::source_pool::SourcePool;
+use crate::stopping::Tickets;
 use crate::team::TeamProgress;
 use crate::tools::{QuestionIndexes, SearchIndexes};
 use crate::usage::Meter;
@@ -39,6 +40,7 @@ pub struct Shared {
     pub(crate) link_targets_cache: LinkTargetsCache,
     pub(crate) term_search: TermSearch,
     pub(crate) team_progress: TeamProgress,
+    pub(crate) tickets: Tickets,
 }
 
 impl Deref for Workspace {
@@ -68,6 +70,7 @@ impl Workspace {
             link_targets_cache: LinkTargetsCache::default(),
             term_search: TermSearch::default(),
             team_progress: TeamProgress::default(),
+            tickets: Tickets::default(),
         })))
     }
 

@@ -114,6 +114,15 @@ pub async fn read(place: &SecretPlace) -> Result<Option<SecretString>> {
     Ok(Some(value.into()))
 }
 
+/// As after a restore on another machine. A keyring that cannot be asked is an error.
+pub async fn is_missing(entry: &str) -> Result<bool> {
+    with_entry(entry, |entry| match entry.get_password() {
+        Err(keyring::Error::NoEntry) => Ok(true),
+        found => found.map(|_| false),
+    })
+    .await
+}
+
 /// Saves a throwaway secret and deletes it again.
 pub async fn try_keyring() -> Result<()> {
     with_entry("self-test", |entry| entry.set_password("self-test").and_then(|()| entry.delete_credential()))

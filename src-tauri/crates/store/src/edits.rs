@@ -85,6 +85,12 @@ impl Db<'_, Organization> {
 
     fn write_edits(&self, connection: ConnectionId, name: &TableName, edits: &Edits) -> Result<()> {
         let (schema, table) = (schema_of(name), &name.table);
+        // The database's summary is written from the tables' descriptions. A follower is told if it is stale.
+        if self.edits_named(connection, name)?.description != edits.description
+            && self.connection(connection)?.is_some_and(|own| own.published.is_none())
+        {
+            self.count_analysis(connection)?;
+        }
         if *edits == Edits::default() {
             self.execute(&format!("DELETE FROM edits WHERE {NAMED}"), params![connection, schema, table])
         } else {

@@ -12,12 +12,14 @@ pub struct HistoryEntry {
     pub name: TableName,
     pub state: TableState,
     pub changes: Vec<Change>,
+    /// What the state and the changes leave unsaid. It is never published.
+    pub note: Option<String>,
 }
 
 impl Db<'_, Organization> {
     /// Newest first, by order of writing rather than by a clock that can jump.
     pub fn history(&self, connection: ConnectionId) -> Result<Vec<HistoryEntry>> {
-        let sql = "SELECT id, at, schema, name, state, changes FROM history WHERE connection_id = ? ORDER BY id DESC";
+        let sql = "SELECT id, at, schema, name, state, changes, note FROM history WHERE connection_id = ? ORDER BY id DESC";
         self.rows(sql, [connection], |row| {
             Ok(HistoryEntry {
                 id: row.get(0)?,
@@ -25,6 +27,7 @@ impl Db<'_, Organization> {
                 name: row.table_name(2)?,
                 state: row.word(4)?,
                 changes: row.json_or_default(5)?,
+                note: row.get(6)?,
             })
         })
     }
@@ -36,11 +39,12 @@ impl Db<'_, Organization> {
         at: Timestamp,
         state: TableState,
         changes: &[Change],
+        note: Option<&str>,
     ) -> Result<()> {
         self.execute(
-            "INSERT INTO history (connection_id, schema, name, at, state, changes)
-             SELECT connection_id, schema, name, ?, ?, ? FROM tables WHERE id = ?",
-            params![Time(at), Word(state), list_or_null(changes), table],
+            "INSERT INTO history (connection_id, schema, name, at, state, changes, note)
+             SELECT connection_id, schema, name, ?, ?, ?, ? FROM tables WHERE id = ?",
+            params![Time(at), Word(state), list_or_null(changes), note, table],
         )
         .map(drop)
     }
@@ -73,6 +77,12 @@ impl Db<'_, Organization> {
             self.execute("UPDATE history SET changes = ? WHERE id = ?", params![list_or_null(&changes), id])
                 .map(drop)
         })?;
+        // The reason for a failure is in the source's or the model's words, which could quote a value.
+        self.execute(
+            "UPDATE history SET note = NULL
+             WHERE state = ? AND (connection_id, schema, name) = (SELECT connection_id, schema, name FROM tables WHERE id = ?)",
+            params![Word(TableState::Failed), table],
+        )?;
         self.redact_news(table, redact)
     }
 }

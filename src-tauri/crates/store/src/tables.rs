@@ -89,7 +89,7 @@ impl Db<'_, Organization> {
                 table.structure_digest()
             ],
         )?;
-        self.append_history(id, at, TableState::NotAnalyzed, &[])?;
+        self.append_history(id, at, TableState::NotAnalyzed, &[], None)?;
         self.append_news(id, at, Cause::Added)?;
         Ok(id)
     }
@@ -105,7 +105,12 @@ impl Db<'_, Organization> {
         let state = after.settled_state();
         let news = before.settled_state() != state || (after.available && before.changes != after.changes);
         if news {
-            self.append_history(after.id, at, state, if after.available { &after.changes } else { &[] })?;
+            let (changes, failure) = if after.available {
+                (&after.changes[..], after.failure.as_deref())
+            } else {
+                (&[][..], None)
+            };
+            self.append_history(after.id, at, state, changes, failure)?;
         }
         Ok(news)
     }

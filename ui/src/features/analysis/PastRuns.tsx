@@ -2,7 +2,7 @@ import { ScanSearch } from "lucide-react";
 import { type Run, useOperation } from "@/api";
 import type { DatabaseProps } from "@/app/feature";
 import { Ago, Badge, type Column, DataGrid, Empty, formatDuration, formatNumber, Loaded } from "@/kit";
-import { runStatuses } from "./runs";
+import { lookOf } from "./runs";
 
 const runKey = (run: Run) => String(run.id);
 
@@ -23,7 +23,7 @@ const columns: Column<Run>[] = [
   {
     title: "Result",
     width: "110px",
-    cell: ({ status }) => <Badge tone={runStatuses[status].tone}>{runStatuses[status].label}</Badge>,
+    cell: (run) => <Badge tone={lookOf(run).tone}>{lookOf(run).label}</Badge>,
   },
   { title: "Tables analyzed", width: "minmax(0, 3fr)", cell: outcome },
   {

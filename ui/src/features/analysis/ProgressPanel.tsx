@@ -5,7 +5,6 @@ import { canAnalyze } from "@/features/database/groups";
 import {
   Button,
   counted,
-  createStore,
   formatDuration,
   formatNumber,
   IconButton,
@@ -16,8 +15,9 @@ import {
   Scroller,
   TableLabel,
   tableKey,
+  useRemembered,
 } from "@/kit";
-import { runStatuses, tokensUsed } from "./runs";
+import { lookOf, tokensUsed } from "./runs";
 import { useAnalyze } from "./useAnalyze";
 import "./analysis.css";
 
@@ -25,25 +25,20 @@ const MOST_NAMED = 12;
 const MOST_FAILURES = 50;
 
 const openedAt = Math.floor(Date.now() / 1000) * 1000;
-const dismissed = createStore<readonly number[]>([]);
 
 type RunProps = DatabaseProps & { run: RunDetail; tables: TableRow[] };
 
 export function ProgressPanel({ connection, tables }: DatabaseProps & { tables: TableRow[] }) {
   const progress = useOperation("analysis_progress", { connection: connection.name }).data;
-  const hidden = dismissed.useValue();
   if (!progress) return null;
   const { current, waiting, last } = progress;
   const own = current?.connection === connection.name;
   const queue = current && !own ? [current, ...waiting] : waiting;
-  const isNews =
-    last &&
-    !hidden.includes(last.id) &&
-    (last.status === "interrupted" || Date.parse(last.finished_at ?? "") >= openedAt);
+  const isNews = last && (last.status === "interrupted" || Date.parse(last.finished_at ?? "") >= openedAt);
   return (
     <>
       {current && own && <Running connection={connection} run={current} tables={tables} />}
-      {!own && isNews && <Ended connection={connection} run={last} tables={tables} />}
+      {!own && isNews && <Ended key={connection.name} connection={connection} run={last} tables={tables} />}
       {queue.map((run) => (
         <QueuedRequest key={run.id} run={run} />
       ))}
@@ -62,7 +57,7 @@ function Running({ connection, run, tables }: RunProps) {
   ];
   return (
     <Panel
-      title={runStatuses[run.status].heading}
+      title={lookOf(run).heading}
       actions={
         <Button busy={cancelling || cancel.isPending} onClick={() => cancel.mutate({ run: run.id })}>
           Cancel analysis
@@ -129,18 +124,16 @@ function Failures({ connection, run, tables }: RunProps) {
 }
 
 function Ended({ connection, run, tables }: RunProps) {
-  const { heading, tone } = runStatuses[run.status];
-  const dismiss = (
-    <IconButton label="Dismiss result" icon={X} onClick={() => dismissed.set([...dismissed.get(), run.id])} />
-  );
+  const { heading, tone } = lookOf(run);
+  const [dismissed, setDismissed] = useRemembered(`dismissed-run-${connection.id}`);
+  // Another workspace, or this one after a restore, can have the same ids.
+  const identity = `${run.id} ${run.requested_at}`;
+  if (dismissed === identity) return null;
+  const dismiss = <IconButton label="Dismiss result" icon={X} onClick={() => setDismissed(identity)} />;
   const done = run.done < run.total ? `${formatNumber(run.done)} of ` : "";
   return (
     <div className="stack tight">
-      <Notice
-        tone={run.failed > 0 && tone === "good" ? "warning" : tone}
-        title={`${heading}.`}
-        actions={dismiss}
-      >
+      <Notice tone={tone} title={`${heading}.`} actions={dismiss}>
         {done}
         {counted(run.total, "table")} analyzed{run.model && `, using ${tokensUsed(run)}`}.{" "}
         {run.error?.message} {run.error?.remedy}
@@ -159,11 +152,7 @@ function QueuedRequest({ run }: { run: Run }) {
     </Button>
   );
   return (
-    <Notice
-      icon={Clock}
-      title={waiting ? "Waiting its turn:" : `${runStatuses[run.status].heading}:`}
-      actions={action}
-    >
+    <Notice icon={Clock} title={waiting ? "Waiting its turn:" : `${lookOf(run).heading}:`} actions={action}>
       {counted(run.total, "table")} of {run.connection}
     </Notice>
   );

@@ -1,15 +1,18 @@
 import { Database, MessageSquare } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useRef } from "react";
 import { type ConnectionRow, type Conversation, useAction, useOperation } from "@/api";
 import { navigate, useRoute } from "@/app/route";
-import { Empty, FieldRow, Loaded, Screen, Scroller, SelectField } from "@/kit";
+import { Empty, FieldRow, Loaded, Screen, Scroller, SelectField, useKept } from "@/kit";
 import { Composer } from "./Composer";
 import { History } from "./History";
 import { NoAnswers, TurnView } from "./TurnView";
 import "./ask.css";
 
+/** The route's item is a conversation's id or `new`. Without one, what was open last opens again. */
 export default function AskScreen() {
-  const { item } = useRoute();
+  const [last, setLast] = useKept<string | undefined>("open conversation", undefined);
+  const item = useRoute().item ?? last;
+  useEffect(() => setLast(item), [item, setLast]);
   const connections = useOperation("connections", {});
   const history = useOperation("conversations", {}).data ?? [];
   const openId = history.find(({ id }) => String(id) === item)?.id;
@@ -33,7 +36,8 @@ function NewConversation({ connections }: { connections: ConnectionRow[] }) {
   const route = useRoute();
   const roles = useOperation("roles", {}).data ?? [];
   const hasModel = useOperation("model_settings", {}).data !== null;
-  const [role, setRole] = useState<string | null>(null);
+  const [chosenRole, setRole] = useKept<string | null>("asking role", null);
+  const role = roles.find(({ name }) => name === chosenRole)?.name ?? null;
   const connection = (connections.find(({ name }) => name === route.connection) ?? connections[0])?.name;
   const start = useAction("start_turn", {
     inlineError: true,
@@ -68,7 +72,7 @@ function NewConversation({ connections }: { connections: ConnectionRow[] }) {
               label="Connection"
               value={connection}
               choices={connections.map(({ name }) => [name, name])}
-              onChange={(name) => navigate({ screen: "ask", connection: name })}
+              onChange={(name) => navigate({ screen: "ask", item: "new", connection: name })}
             />
             {roles.length > 0 && (
               <SelectField<string | null>

@@ -1,7 +1,7 @@
 import { ArrowUp, Square } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import type { Question, useAction } from "@/api";
-import { Button, ErrorNotice, isEnter } from "@/kit";
+import { Button, ErrorNotice, isEnter, useKept } from "@/kit";
 
 const MOST_LINES = 8;
 
@@ -15,12 +15,16 @@ interface ComposerProps {
 }
 
 export function Composer({ placeholder, question, start, onStop, children }: ComposerProps) {
-  const [text, setText] = useState("");
+  const [text, setText] = useKept(`question in ${question.conversation}`, "");
   const box = useRef<HTMLTextAreaElement>(null);
   useEffect(() => box.current?.focus(), []);
   function send() {
     if (onStop || start.isPending || !text.trim()) return;
-    start.mutate({ question: { ...question, text } }, { onSuccess: () => setText("") });
+    // A question that is refused stays in the box, and `start` has the reason.
+    start.mutateAsync({ question: { ...question, text } }).then(
+      () => setText(""),
+      () => {},
+    );
     box.current?.focus();
   }
   return (

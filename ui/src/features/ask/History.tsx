@@ -8,7 +8,7 @@ export function History({ conversations, openId }: { conversations: Conversation
     showDialog((close) => <Delete doomed={doomed} onClose={close} />);
   return (
     <nav className="ask-history" aria-label="Conversations">
-      <Button icon={Plus} onClick={() => navigate({ screen: "ask" })}>
+      <Button icon={Plus} onClick={() => navigate({ screen: "ask", item: "new" })}>
         New conversation
       </Button>
       <ul className="scroll">

@@ -42,7 +42,7 @@ export function QueryView({ isLast, ...props }: QueryProps & { isLast: boolean }
 }
 
 function Query({ query, asker, question, standIns, shownChanges }: QueryProps) {
-  const again = useAction("run_again");
+  const again = useAction("run_again", { stopsOnLeaving: true });
   const exporting = useAction("export_result", { onDone: (_, { path }) => toast(`Saved ${path}.`) });
   const result = again.data ?? query.result;
   async function exportCsv(shown: SqlResult) {
@@ -83,6 +83,7 @@ function Query({ query, asker, question, standIns, shownChanges }: QueryProps) {
               variant="quiet"
               icon={RotateCw}
               busy={again.isPending}
+              onStop={again.stop}
               onClick={() => again.mutate({ conversation: asker.id, sql: query.sql, question })}
             >
               {result.masked ? "Show real values" : result.truncated ? "Load more rows" : "Run again"}

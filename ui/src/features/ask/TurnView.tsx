@@ -11,6 +11,7 @@ import {
 import { navigate, openTable } from "@/app/route";
 import { tableNames } from "@/features/glossary/entry";
 import { NoModel } from "@/features/model/NoModel";
+import { useIsShared } from "@/features/notes/Notes";
 import { MatchBadge } from "@/features/verified/InAnswer";
 import { Badge, Button, CodeBlock, counted, ErrorNotice, Notice, qualified, Section, tableKey } from "@/kit";
 import { Markdown } from "@/kit/Markdown";
@@ -23,6 +24,7 @@ interface TurnProps {
 }
 
 export function TurnView({ turn, asker, onRetry }: TurnProps) {
+  const note = useIsShared() ? "a shared note" : "a note, on this machine only,";
   const retry = onRetry && (
     <Button icon={RotateCw} onClick={onRetry}>
       Ask again
@@ -76,7 +78,11 @@ export function TurnView({ turn, asker, onRetry }: TurnProps) {
           Added to your personal review list: {turn.proposed.join(", ")}
         </Notice>
       )}
-      {turn.noted.length > 0 && <Notice tone="accent">Added a shared note to {turn.noted.map(link)}</Notice>}
+      {turn.noted.length > 0 && (
+        <Notice tone="accent">
+          Added {note} to {turn.noted.map(link)}
+        </Notice>
+      )}
       {turn.status === "no_model" ? (
         <>
           <NoAnswers />

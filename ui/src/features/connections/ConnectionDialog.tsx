@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useRef, useState } from "react";
 import {
   type Address,
   type ConnectionForm,
@@ -20,6 +20,7 @@ import {
   Segmented,
   secretInputFor,
   TextField,
+  toast,
 } from "@/kit";
 import { AddressSections } from "./AddressSections";
 import { blankAddress, formOf, suggestedName, withEngine } from "./address";
@@ -41,10 +42,13 @@ export default function ConnectionDialog(props: {
     password: secretInputFor(stored?.password),
     ssh_secret: secretInputFor(stored?.ssh_secret),
   });
-  const test = useAction("test_connection", { inlineError: true });
+  const isCancelled = useRef(false);
+  const test = useAction("test_connection", { inlineError: true, stopsOnLeaving: true });
   const save = useAction(stored ? "edit_connection" : "add_connection", {
     inlineError: true,
+    stopsOnLeaving: true,
     onDone: ({ name }) => {
+      if (isCancelled.current) return toast(`${name} was saved before you cancelled.`, { tone: "warning" });
       if (!stored) navigate({ connection: name });
       onClose();
     },
@@ -67,7 +71,10 @@ export default function ConnectionDialog(props: {
     <Dialog
       title={stored ? `Edit ${stored.name}` : "Add a connection"}
       width={600}
-      onClose={onClose}
+      onClose={() => {
+        isCancelled.current = true;
+        onClose();
+      }}
       error={save.error ?? test.error}
       status={
         test.data && (
@@ -82,6 +89,7 @@ export default function ConnectionDialog(props: {
       secondary={
         <Button
           busy={test.isPending}
+          onStop={test.stop}
           disabled={readingUrl}
           onClick={(event) => {
             if (save.error) save.reset();

@@ -1,5 +1,5 @@
 import { RefreshCw } from "lucide-react";
-import { type CheckOutcome, useAction } from "@/api";
+import { type CheckOutcome, useLastingAction } from "@/api";
 import type { DatabaseProps } from "@/app/feature";
 import { Button, counted, toast } from "@/kit";
 
@@ -34,11 +34,14 @@ function announce(outcome: CheckOutcome, marked: number) {
 
 export function CheckNow({ connection }: DatabaseProps) {
   const marked = connection.counts.schema_changed;
-  const check = useAction("check_now", { onDone: (outcome) => announce(outcome, marked) });
+  const check = useLastingAction("check_now", connection.name, {
+    onDone: (outcome) => announce(outcome, marked),
+  });
   return (
     <Button
       icon={RefreshCw}
       busy={check.isPending}
+      onStop={check.stop}
       disabled={!connection.enabled}
       onClick={() => check.mutate({ connection: connection.name })}
     >

@@ -149,7 +149,9 @@ function Tables({ connection, tables }: DatabaseProps & { tables: TableRow[] }) 
           />
         ) : (
           <Empty icon={Table2} title="No tables yet">
-            Grant this account SELECT on some tables, then press Check now.
+            {administrator
+              ? "Grant this account SELECT on some tables, then press Check now."
+              : "Tables show here once your administrator has analyzed and published them."}
           </Empty>
         )}
       </div>

@@ -1,10 +1,9 @@
-import { useState } from "react";
 import { useAction, useOperation } from "@/api";
-import { Button, FieldRow, Form, NumberField, Panel, toast } from "@/kit";
+import { Button, FieldRow, Form, NumberField, Panel, toast, useKept } from "@/kit";
 
 export default function CapPanel() {
   const stored = useOperation("glossary_cap", {}).data;
-  const [typed, setTyped] = useState<number>();
+  const [typed, setTyped] = useKept<number | undefined>("glossary cap", undefined, String(stored));
   const save = useAction("set_glossary_cap", { onDone: () => toast("Saved the limit.") });
   const cap = typed ?? stored ?? Number.NaN;
   return (

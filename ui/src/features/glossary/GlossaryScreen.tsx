@@ -40,7 +40,8 @@ const searched = (row: TermRow) =>
 
 /** The route's item is `scope`, `scope/id`, `scope/new` or `attention`. */
 export default function GlossaryScreen() {
-  const [first, id] = useRoute().item?.split("/") ?? [];
+  const route = useRoute();
+  const [first, id] = route.item?.split("/") ?? [];
   const scope: GlossaryScope = first === "personal" ? "personal" : "organization";
   const administrator = useIsAdministrator();
   const editable = administrator || scope === "personal";
@@ -50,6 +51,15 @@ export default function GlossaryScreen() {
   const filter = useMemo(() => createFilter(query.data ?? [], searched), [query.data]);
   const shown = filter(typed).filter((row) => !attentionOnly || needsAttention(row));
   const chosen = id === "new" ? undefined : (query.data?.find((row) => String(row.id) === id) ?? shown[0]);
+  const [followed, setFollowed] = useState(route);
+  // A term that is opened from elsewhere, as by quick open, must show in the list.
+  if (followed !== route && query.data) {
+    setFollowed(route);
+    if (chosen && !shown.includes(chosen)) {
+      setTyped("");
+      setAttentionOnly(false);
+    }
+  }
   const exporting = useAction("export_glossary", {
     onDone: (count) => toast(`Exported ${counted(count, "term")}.`),
   });
@@ -124,7 +134,7 @@ export default function GlossaryScreen() {
                     items={shown}
                     chosen={chosen}
                     onChoose={openTerm}
-                    marks={(row) => <Marks row={row} />}
+                    marks={(row) => <Marks brief row={row} />}
                   />
                 ) : (
                   <Empty icon={SearchX} title={rows.length > 0 ? "No term matches" : "No terms yet"} />

@@ -185,6 +185,11 @@ export function ImportDialog({ scope, onClose }: { scope: GlossaryScope; onClose
           Tick Update changed entries to take changed rows.
         </Notice>
       )}
+      {report?.no_table_found && (
+        <Notice tone="warning" title="None of the tables that the file names was found.">
+          Its terms are imported with no active link.
+        </Notice>
+      )}
       {changed && report && (
         <Notice tone="warning" title="The preview has changed.">
           Nothing was imported. Look it over, then import again.
@@ -197,7 +202,7 @@ export function ImportDialog({ scope, onClose }: { scope: GlossaryScope; onClose
           items={report.rows.toSorted((a, b) => Number(!a.problem) - Number(!b.problem))}
           itemHeight={26}
         >
-          {({ number, term, definition, outcome, problem, differs, unlinked }) => (
+          {({ number, term, definition, outcome, problem, differs, unlinked, unlisted }) => (
             <div className="row">
               <span className="muted small number">Row {number}</span>
               <strong>{term}</strong>
@@ -205,8 +210,8 @@ export function ImportDialog({ scope, onClose }: { scope: GlossaryScope; onClose
                 {problem?.message ?? definition}
               </span>
               {outcome === "updated" && <span className="muted small">{differs.join(", ")}</span>}
-              {unlinked.length > 0 && (
-                <Badge tone="warning" title={unlinked.join(", ")}>
+              {!report.no_table_found && unlinked.length + unlisted.length > 0 && (
+                <Badge tone="warning" title={[...unlinked, ...unlisted].join(", ")}>
                   table not found
                 </Badge>
               )}

@@ -3,7 +3,15 @@ import type { TermRow } from "@/api";
 import { Badge } from "@/kit";
 import { hasInactiveLink } from "./entry";
 
-export function Marks({ row }: { row: TermRow }) {
+/** `brief` is for a list, whose rows have room for one mark. */
+export function Marks({ row, brief }: { row: TermRow; brief?: boolean }) {
+  if (brief && hasInactiveLink(row) && row.missing_columns.length + row.problems.length > 0) {
+    return (
+      <Badge tone="danger" icon={TriangleAlert}>
+        table and formula
+      </Badge>
+    );
+  }
   return (
     <>
       {hasInactiveLink(row) && (

@@ -1,11 +1,11 @@
 import { Send, Trash2 } from "lucide-react";
-import { useState } from "react";
 import { type GlossaryEntry, type GlossaryScope, type TermRow, useAction, useOperation } from "@/api";
 import { useIsAdministrator } from "@/app/parts";
-import { Button, Confirm, ErrorNotice, Form, Notice, Scroller, showDialog, toast } from "@/kit";
+import { Button, Confirm, ErrorNotice, Form, Notice, Scroller, showDialog, toast, useKept } from "@/kit";
 import { EntryFields, EntryText } from "./EntryFields";
-import { blankEntry, entryOf, noSuchColumns, openTerm } from "./entry";
+import { blankEntry, entryOf, entryTexts, noSuchColumns, openTerm } from "./entry";
 import { Marks } from "./Marks";
+import { rebased } from "./rebased";
 import { Trial } from "./Trial";
 
 interface Draft {
@@ -13,18 +13,10 @@ interface Draft {
   entry: GlossaryEntry;
 }
 
-/** Unsaved edits, which outlast a look at another entry. */
-const drafts = new Map<string, Draft>();
-
 /** Without a row it adds an entry. */
 export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow }) {
-  const key = `${scope}/${row?.id}`;
-  const [draft, setDraft] = useState(drafts.get(key));
-  function keep(next?: Draft) {
-    if (next) drafts.set(key, next);
-    else drafts.delete(key);
-    setDraft(next);
-  }
+  const [draft, setDraft] = useKept<Draft | undefined>(`term ${scope}/${row?.id}`, undefined);
+  const keep = (next?: Draft) => setDraft(next);
   const stored = row ? entryOf(row) : blankEntry;
   const { before, entry } = draft ?? { before: stored, entry: stored };
   const readOnly = !useIsAdministrator() && scope === "organization";
@@ -36,6 +28,11 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
   const add = useAction("add_term", { onDone, inlineError: true });
   const edit = useAction("edit_term", { onDone, inlineError: true });
   const save = () => (row ? edit.mutate({ scope, id: row.id, before, entry }) : add.mutate({ scope, entry }));
+  const theirs = Object.entries(entryTexts).filter(([, read]) => read(before) !== read(stored));
+  function combine() {
+    edit.reset();
+    keep({ before: stored, entry: rebased(before, entry, stored) });
+  }
   const inactive = row?.links.filter((link) => !link.active) ?? [];
   return (
     <Scroller label="Entry" className="term-editor">
@@ -44,6 +41,18 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
           <h2>{row?.term ?? "New term"}</h2>
           {row && <Marks row={row} />}
         </div>
+        {theirs.length > 0 && !edit.isPending && (
+          <Notice tone="warning" title="This entry was changed while you were editing it.">
+            {theirs.map(([label, read]) => (
+              <p key={label} className="prose">
+                {label}: {read(stored) || "none"}
+              </p>
+            ))}
+            <Button variant="link" onClick={combine}>
+              Put my edits on top
+            </Button>
+          </Notice>
+        )}
         {row && row.missing_columns.length > 0 && (
           <Notice tone="warning">
             {noSuchColumns(row.missing_columns, row.missing_only_from)} The model is told so.

@@ -5,7 +5,7 @@ import { Button, Chart, CodeBlock, Disclosure, ErrorNotice, formatNumber, Notice
 
 /** Runs the formula as it is typed. A result goes as soon as the formula or its tables change. */
 export function Trial({ entry }: { entry: GlossaryEntry }) {
-  const trial = useAction("try_formula", { inlineError: true });
+  const trial = useAction("try_formula", { inlineError: true, stopsOnLeaving: true });
   if (!entry.formula?.trim()) return null;
   const tried = trial.variables?.entry;
   const isCurrent =
@@ -16,7 +16,12 @@ export function Trial({ entry }: { entry: GlossaryEntry }) {
   return (
     <div className="stack tight">
       <div className="row wrap">
-        <Button icon={Play} busy={trial.isPending} onClick={() => trial.mutate({ entry })}>
+        <Button
+          icon={Play}
+          busy={trial.isPending}
+          onStop={trial.stop}
+          onClick={() => trial.mutate({ entry })}
+        >
           Run formula
         </Button>
         {result && (

@@ -92,6 +92,7 @@ function Entries({ connection, entries }: { connection: string; entries: History
                   )}
                 </span>
                 <div>
+                  {entry.note && <p>{entry.note}</p>}
                   {entry.change_summary}
                   {entry.affected_terms.length > 0 && (
                     <p className="timeline-terms small">

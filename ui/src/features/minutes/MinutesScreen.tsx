@@ -1,12 +1,10 @@
-import { useState } from "react";
-import { useAction, useOperation } from "@/api";
+import { useLastingAction, useOperation } from "@/api";
 import { EncodingField } from "@/features/glossary/EncodingField";
 import { NoModel } from "@/features/model/NoModel";
 import {
   Button,
   CodeBlock,
   CopyButton,
-  createStore,
   Disclosure,
   ErrorNotice,
   FieldRow,
@@ -15,22 +13,18 @@ import {
   Panel,
   Screen,
   Scroller,
+  useKept,
 } from "@/kit";
 import { Markdown } from "@/kit/Markdown";
 
-/** Minutes are stored nowhere, so the latest outlast a visit to another screen. */
-const latest = createStore("");
-
 export default function MinutesScreen() {
-  const [path, setPath] = useState("");
-  const [encoding, setEncoding] = useState<string | null>(null);
+  const [path, setPath] = useKept("transcript", "");
+  const [encoding, setEncoding] = useKept<string | null>("transcript encoding", null);
   const context = useOperation("minutes_context", path ? { path, encoding } : null, { once: true });
-  const write = useAction("write_minutes", {
-    inlineError: true,
-    onDone: ({ minutes }) => latest.set(minutes),
-  });
+  // Minutes belong to their transcript, so they never show under another one.
+  const write = useLastingAction("write_minutes", path, { inlineError: true });
   const hasModel = useOperation("model_settings", {}).data !== null;
-  const minutes = latest.useValue();
+  const minutes = write.data?.minutes;
   const hints = context.data?.hints ?? [];
   return (
     <Screen title="Minutes" subtitle="From a meeting's transcript, spelled as your glossaries spell.">
@@ -42,9 +36,14 @@ export default function MinutesScreen() {
               <FileField
                 label="File"
                 hint="Text, WebVTT or SubRip."
+                readOnly={write.isPending}
                 value={path}
                 onChange={setPath}
-                onPicked={(picked) => picked === path && context.refetch()}
+                onPicked={(picked) => {
+                  if (picked !== path) return;
+                  write.reset();
+                  context.refetch();
+                }}
               />
               <EncodingField value={encoding} onChange={setEncoding} />
             </FieldRow>
@@ -67,6 +66,7 @@ export default function MinutesScreen() {
                 variant="primary"
                 disabled={!context.data || !hasModel}
                 busy={write.isPending}
+                onStop={write.stop}
               >
                 Write minutes
               </Button>

@@ -1,4 +1,3 @@
-import { useState } from "react";
 import {
   type ModelPreset,
   type ModelSettings,
@@ -26,6 +25,7 @@ import {
   showDialog,
   TextField,
   toast,
+  useKept,
 } from "@/kit";
 import { ModelName } from "./ModelName";
 import { presetOf, withOther } from "./presets";
@@ -68,11 +68,12 @@ export default function ModelPanel() {
 
 function ModelForm({ stored, presets }: { stored: ModelSettings | null; presets: ModelPreset[] }) {
   const administrator = useIsAdministrator();
-  const [settings, setSettings] = useState(stored ?? blank);
-  const [label, setLabel] = useState(presetOf(presets, settings).label);
+  const basis = JSON.stringify(stored);
+  const [settings, setSettings] = useKept("model settings", stored ?? blank, basis);
+  const [label, setLabel] = useKept("model provider", presetOf(presets, settings).label, basis);
   const preset = presets.find((preset) => preset.label === label) ?? presetOf(presets, settings);
-  const [typedKey, setKey] = useState<SecretInput | null>(null);
-  const test = useAction("test_model", { inlineError: true });
+  const [typedKey, setKey] = useKept<SecretInput | null>("model key", null, basis);
+  const test = useAction("test_model", { inlineError: true, stopsOnLeaving: true });
   const save = useAction("set_model", { inlineError: true, onDone: () => toast("Saved the model.") });
   const server = { ...blank, provider: settings.provider, base_url: settings.base_url };
   // A saved key goes only to the server that it was entered for, so the core decides what "keep" keeps.
@@ -158,6 +159,7 @@ function ModelForm({ stored, presets }: { stored: ModelSettings | null; presets:
         </Button>
         <Button
           busy={test.isPending}
+          onStop={test.stop}
           onClick={(event) => event.currentTarget.form?.reportValidity() && test.mutate({ settings, key })}
         >
           Test model

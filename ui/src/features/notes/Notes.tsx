@@ -10,7 +10,7 @@ interface Place {
 }
 
 /** A followed file goes one way. */
-const useIsShared = () => useOperation("following", {}).data?.in_database !== false;
+export const useIsShared = () => useOperation("following", {}).data?.in_database !== false;
 
 export default function Notes({ connection, detail }: TableProps) {
   const notes = detail.view?.notes;

@@ -15,8 +15,6 @@ import {
   useReplacing,
 } from "@/kit";
 
-const DAY = { placeholder: "YYYY-MM-DD", pattern: "\\d{4}-\\d{2}-\\d{2}" };
-
 function ReportDialog({ connection, onClose }: { connection: string; onClose: () => void }) {
   const [since, setSince] = useState("");
   const [until, setUntil] = useState("");
@@ -25,11 +23,11 @@ function ReportDialog({ connection, onClose }: { connection: string; onClose: ()
     inlineError: true,
     onDone: (events) => {
       onClose();
-      toast(`Exported ${counted(events, "event")}.`);
+      toast(`Exported ${counted(events, "event")} to ${to}.`);
     },
   });
   const { replace, agree, error, choice } = useReplacing(to, write.error);
-  const period = { since: since || null, until: until || null };
+  const period = { since: since.trim() || null, until: until.trim() || null };
   const run = () =>
     write.mutate({ request: { connection, to, ...period, replace: replace ? "anything" : "nothing" } });
   return (
@@ -42,12 +40,18 @@ function ReportDialog({ connection, onClose }: { connection: string; onClose: ()
       <FieldRow>
         <TextField
           label="First day"
-          {...DAY}
+          placeholder="YYYY-MM-DD"
           hint="Empty for the beginning."
           value={since}
           onChange={setSince}
         />
-        <TextField label="Last day" {...DAY} hint="Empty for today." value={until} onChange={setUntil} />
+        <TextField
+          label="Last day"
+          placeholder="YYYY-MM-DD"
+          hint="Empty for today."
+          value={until}
+          onChange={setUntil}
+        />
       </FieldRow>
       <FileField
         label="File"

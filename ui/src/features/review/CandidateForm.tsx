@@ -36,7 +36,7 @@ export function CandidateForm(props: {
             Approve
           </Button>
           <Button onClick={actions.reject}>Reject</Button>
-          {clash && <Button onClick={actions.merge}>Merge as synonym</Button>}
+          <Button onClick={actions.merge}>{clash ? "Merge as synonym" : "Merge…"}</Button>
         </div>
       </Form>
       <div className="stack">

@@ -10,6 +10,7 @@ import {
   Empty,
   formatNumber,
   SearchBox,
+  showDialog,
   Toolbar,
   toast,
   toastError,
@@ -17,6 +18,7 @@ import {
 } from "@/kit";
 import { CandidateForm } from "./CandidateForm";
 import { drafts, dropDraft, storeDraft } from "./drafts";
+import { MergeDialog } from "./MergeDialog";
 import { undoable } from "./undoable";
 import "./review.css";
 
@@ -94,9 +96,16 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
         if (await storeDraft(chosen.id)) dropDraft(chosen.id);
         await reject.mutateAsync({ ids: [chosen.id] });
       }),
-    merge: () =>
-      chosen?.clash &&
-      withDrafts([chosen.id], () => merge.mutateAsync({ id: chosen.id, into: chosen.clash?.term ?? null })),
+    merge() {
+      if (!chosen) return;
+      const mergeInto = (into: string) =>
+        withDrafts([chosen.id], () => merge.mutateAsync({ id: chosen.id, into }));
+      if (chosen.clash) mergeInto(chosen.clash.term);
+      else
+        showDialog((close) => (
+          <MergeDialog scope={scope} candidate={chosen} onMerge={mergeInto} onClose={close} />
+        ));
+    },
   };
   const undoLast = () =>
     oneAtATime(async () => {

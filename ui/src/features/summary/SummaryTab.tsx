@@ -1,5 +1,5 @@
 import { RefreshCw, ScrollText } from "lucide-react";
-import { useAction, useOperation } from "@/api";
+import { useLastingAction, useOperation } from "@/api";
 import type { DatabaseProps } from "@/app/feature";
 import { useIsAdministrator } from "@/app/parts";
 import { Ago, Button, counted, Empty, Loaded, Notice, Panel, Scroller, toast } from "@/kit";
@@ -7,7 +7,7 @@ import { Ago, Button, counted, Empty, Loaded, Notice, Panel, Scroller, toast } f
 export default function SummaryTab({ connection: { name: connection } }: DatabaseProps) {
   const model = useOperation("model_settings", {}).data;
   const administrator = useIsAdministrator();
-  const rebuild = useAction("rebuild_summary", {
+  const rebuild = useLastingAction("rebuild_summary", connection, {
     onDone: ({ tokens }) =>
       tokens && toast(`Built the summary, using ${counted(tokens.input + tokens.output, "token")}.`),
   });
@@ -17,6 +17,7 @@ export default function SummaryTab({ connection: { name: connection } }: Databas
         variant={urgent ? "primary" : undefined}
         icon={RefreshCw}
         busy={rebuild.isPending}
+        onStop={rebuild.stop}
         onClick={() => rebuild.mutate({ connection })}
       >
         {label}

@@ -6,22 +6,23 @@ import { ReadersDialog } from "./ReadersDialog";
 
 export function Publications() {
   const roles = useOperation("roles", {}).data?.map((role) => role.name) ?? [];
-  const publish = () => showDialog((close) => <PublishDialog roles={roles} onClose={close} />);
+  const publish = (again?: PublicationRow) =>
+    showDialog((close) => <PublishDialog roles={roles} again={again} onClose={close} />);
   const action = (
-    <Button variant="primary" disabled={roles.length === 0} onClick={publish}>
+    <Button variant="primary" disabled={roles.length === 0} onClick={() => publish()}>
       Publish…
     </Button>
   );
   return (
     <Panel title="Publications" actions={action}>
-      <Loaded query={useOperation("publications", {})}>
+      <Loaded query={useOperation("publications", {}, { polled: true })}>
         {(rows) =>
           rows.length === 0 ? (
             <p className="muted">
               Publish a role to a file for a few people, or to your team's PostgreSQL database for many.
             </p>
           ) : (
-            rows.map((row) => <Publication key={row.id} row={row} />)
+            rows.map((row) => <Publication key={row.id} row={row} onPublish={() => publish(row)} />)
           )
         }
       </Loaded>
@@ -29,9 +30,11 @@ export function Publications() {
   );
 }
 
-function Publication({ row }: { row: PublicationRow }) {
-  const sync = useAction("sync_team", { inlineError: true });
-  const retry = (
+function Publication({ row, onPublish }: { row: PublicationRow; onPublish: () => void }) {
+  const sync = useAction("sync_team");
+  const retry = row.paused ? (
+    <Button onClick={onPublish}>Publish again…</Button>
+  ) : (
     <Button busy={sync.isPending} onClick={() => sync.mutate({})}>
       Try again
     </Button>
@@ -42,7 +45,7 @@ function Publication({ row }: { row: PublicationRow }) {
         <div className="grow">
           <strong>{audience(row.role)}</strong>{" "}
           <span className="muted">
-            {counted(row.tables, "table")}, published <Ago at={row.published_at} />
+            {counted(row.tables, "table")}, {row.problem && "last "}published <Ago at={row.published_at} />
           </span>
           <p className="muted truncate">{row.to}</p>
         </div>

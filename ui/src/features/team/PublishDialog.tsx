@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { type SecretInput, useAction } from "@/api";
+import { type PublicationRow, type SecretInput, useAction } from "@/api";
 import { counted, Dialog, SelectField, toast, useReplacing } from "@/kit";
 import { PlaceFields } from "./PlaceFields";
 
@@ -8,10 +8,11 @@ const SERVER = "/server";
 
 export const audience = (role: string) => (role === SERVER ? "the server" : role);
 
-export function PublishDialog({ roles, onClose }: { roles: string[]; onClose: () => void }) {
-  const [role, setRole] = useState(roles[0] ?? "");
-  const [to, setTo] = useState("");
-  const [password, setPassword] = useState<SecretInput>({ kind: "none" });
+export function PublishDialog(props: { roles: string[]; again?: PublicationRow; onClose: () => void }) {
+  const { roles, again, onClose } = props;
+  const [role, setRole] = useState(again?.role ?? roles[0] ?? "");
+  const [to, setTo] = useState(again?.to ?? "");
+  const [password, setPassword] = useState<SecretInput>({ kind: again ? "keep" : "none" });
   const publish = useAction("publish", {
     inlineError: true,
     onDone: ({ tables }) => {

@@ -25,9 +25,10 @@ export function ImportQuestions({ connection, onClose }: { connection: string; o
     encoding: null as string | null,
     update: false,
   });
-  const preview = useAction("import_questions", { inlineError: true });
+  const preview = useAction("import_questions", { inlineError: true, stopsOnLeaving: true });
   const importing = useAction("import_questions", {
     inlineError: true,
+    stopsOnLeaving: true,
     onDone(rows) {
       onClose();
       toast(`Imported: ${account(rows)}.`);
@@ -35,6 +36,7 @@ export function ImportQuestions({ connection, onClose }: { connection: string; o
   });
   function change(part: Partial<typeof request>) {
     setRequest({ ...request, ...part });
+    preview.stop();
     preview.reset();
     importing.reset();
   }

@@ -30,8 +30,8 @@ export function QuestionDialog(props: {
     onClose();
     toast(reason ?? "The question is verified.", { tone: state === "verified" ? "good" : "warning" });
   }
-  const add = useAction("add_question", { inlineError: true, onDone });
-  const edit = useAction("edit_question", { inlineError: true, onDone });
+  const add = useAction("add_question", { inlineError: true, stopsOnLeaving: true, onDone });
+  const edit = useAction("edit_question", { inlineError: true, stopsOnLeaving: true, onDone });
   const saving = row ? edit : add;
   function change(part: Partial<QuestionDraft>) {
     setDraft({ ...draft, ...part });

@@ -1,6 +1,6 @@
 import { BadgeCheck, CircleAlert, Pencil, Pin, PinOff, SearchX, Trash2, TriangleAlert } from "lucide-react";
 import { useMemo } from "react";
-import { type PinRow, type QuestionRow, type QuestionState, useAction } from "@/api";
+import { type PinRow, type QuestionRow, type QuestionState, useAction, useLastingAction } from "@/api";
 import { useIsAdministrator } from "@/app/parts";
 import { openTable } from "@/app/route";
 import { Grid } from "@/features/ask/Result";
@@ -134,26 +134,31 @@ function Actions({ row }: { row: QuestionRow }) {
   const { connection, id, question, sql, pinned } = row;
   const before = { question, sql, pinned };
   const isOffer = !row.approved_at;
-  const approve = useAction("approve_question", {
+  const subject = `${id} ${row.state} ${sql}`;
+  const approve = useLastingAction("approve_question", subject, {
     inlineError: true,
     onDone({ state, warnings }) {
       if (state !== "verified") toast("Its result is not the one that was shown.", { tone: "warning" });
       else toast(["Approved.", ...warnings].join(" "), { tone: warnings.length > 0 ? "warning" : "good" });
     },
   });
-  const pinning = useAction("edit_question", { inlineError: true });
+  const pinning = useLastingAction("edit_question", subject, { inlineError: true });
   const edit = () =>
     showDialog((close) => <QuestionDialog connection={connection} row={row} onClose={close} />);
   return (
     <div className="term-actions stack tight">
-      <ErrorNotice error={approve.submittedAt > pinning.submittedAt ? approve.error : pinning.error} />
+      <ErrorNotice error={approve.error ?? pinning.error} />
       <div className="row wrap">
         {row.state !== "verified" && !isOffer && (
           <Button
             variant={row.state === "broken" ? undefined : "primary"}
             icon={BadgeCheck}
             busy={approve.isPending}
-            onClick={() => approve.mutate({ connection, id })}
+            onStop={approve.stop}
+            onClick={() => {
+              pinning.reset();
+              approve.mutate({ connection, id });
+            }}
           >
             {row.pin?.moved_to ? "Accept new result" : "Approve as it is"}
           </Button>
@@ -169,7 +174,11 @@ function Actions({ row }: { row: QuestionRow }) {
           <Button
             icon={pinned ? PinOff : Pin}
             busy={pinning.isPending}
-            onClick={() => pinning.mutate({ connection, id, before, draft: { ...before, pinned: !pinned } })}
+            onStop={pinning.stop}
+            onClick={() => {
+              approve.reset();
+              pinning.mutate({ connection, id, before, draft: { ...before, pinned: !pinned } });
+            }}
           >
             {pinned ? "Unpin" : "Pin result"}
           </Button>

@@ -1,6 +1,6 @@
 import { open, save } from "@tauri-apps/plugin-dialog";
 import { useAction, useOperation } from "@/api";
-import { Button, Confirm, Panel, showDialog, toast } from "@/kit";
+import { Button, Confirm, Panel, reloadAndToast, showDialog, toast } from "@/kit";
 import { ApplyDialog } from "./ApplyDialog";
 import { Diagnoses } from "./Diagnoses";
 import { ExportDialog } from "./ExportDialog";
@@ -63,7 +63,10 @@ export default function WorkspacePanel() {
 }
 
 function RestoreDialog({ file, onClose }: { file: string; onClose: () => void }) {
-  const restore = useAction("restore", { inlineError: true, onDone: () => location.reload() });
+  const restore = useAction("restore", {
+    inlineError: true,
+    onDone: () => reloadAndToast(`Restored ${file}.`),
+  });
   return (
     <Confirm
       title="Restore this backup?"

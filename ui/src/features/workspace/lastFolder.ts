@@ -1,13 +1,4 @@
-import { useState } from "react";
-
-const KEY = "files-folder";
+import { useRemembered } from "@/kit";
 
 /** The folder that export and apply share, as it was last typed. */
-export function useLastFolder() {
-  const [folder, setFolder] = useState(() => localStorage.getItem(KEY) ?? "");
-  function change(next: string) {
-    localStorage.setItem(KEY, next);
-    setFolder(next);
-  }
-  return [folder, change] as const;
-}
+export const useLastFolder = () => useRemembered("files-folder");

@@ -21,10 +21,9 @@ impl Changes {
         let mut history = session.history(&self.name)?;
         history.truncate(self.limit.unwrap_or(usize::MAX));
         let cells = |entry: &HistoryRow| {
-            let summary = entry
-                .change_summary
-                .clone()
+            let summary = [entry.note.clone(), entry.change_summary.clone()]
                 .into_iter()
+                .flatten()
                 .chain(super::tables::affected(&entry.affected_terms));
             let summary = summary.collect::<Vec<_>>().join("; ");
             [local_time(entry.at), entry.name.to_string(), entry.state.label().to_owned(), summary]

@@ -26,7 +26,8 @@ pub(crate) use self::report::ranked_news;
 use crate::{Administrator, RankedChange, Workspace};
 
 operations! { session;
-    check_now(connection: String) -> CheckOutcome = session.administrator()?.check(&connection, Depth::Full).await;
+    check_now(connection: String) -> CheckOutcome =
+        session.unless_stopped(session.administrator()?.check(&connection, Depth::Full)).await;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

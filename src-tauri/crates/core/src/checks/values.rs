@@ -137,7 +137,7 @@ impl Workspace {
                     found.push(Finding { state: after.settled_state(), name: after.name.clone() });
                 }
                 if !joined.is_empty() {
-                    db.append_history(after.id, now, after.settled_state(), &joined)?;
+                    db.append_history(after.id, now, after.settled_state(), &joined, None)?;
                 }
             }
             tracing::info!(connection = connection.name, tables = requests.len(), "read code values");

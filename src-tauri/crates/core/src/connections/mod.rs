@@ -27,7 +27,7 @@ operations! { session;
     default_connection_options() -> ConnectionOptions = Ok(ConnectionOptions::default());
     parse_url(url: String, before: Option<String>) -> ParsedUrl = ParsedUrl::new(&url, before.as_deref());
     test_connection(name: Option<String>, form: ConnectionForm) -> ConnectionTest =
-        session.administrator()?.test_connection(name.as_deref(), form).await;
+        session.unless_stopped(session.administrator()?.test_connection(name.as_deref(), form)).await;
     add_connection(name: String, form: ConnectionForm) -> ConnectionRow = session.administrator()?.add_connection(&name, form).await;
     edit_connection(name: String, form: ConnectionForm) -> ConnectionRow = session.edit_connection(&name, form).await;
     switch_connection(name: String, enabled: bool) -> ConnectionRow = session.administrator()?.switch_connection(&name, enabled).await;
@@ -146,8 +146,9 @@ impl Administrator {
         self.organization.read(refuse_taken)?;
         let draft = Draft::new(form, None)?;
         let source = draft.open().await?;
-        let server = source.server().await?;
+        let server = self.unless_stopped(source.server()).await?;
         let commit = || {
+            self.refuse_if_stopped()?;
             self.organization.write(|db| {
                 refuse_taken(db)?;
                 let id = db.insert_connection(name, &draft.settings)?;
@@ -172,11 +173,15 @@ impl Administrator {
         let mut server = None;
         if login_changed || new.options.time_zone != old.options.time_zone {
             let source = draft.open().await?;
-            let answer = source.server().await;
-            source.close().await;
-            server = Some(answer?);
+            let answer = async {
+                let answer = source.server().await;
+                source.close().await;
+                answer
+            };
+            server = Some(self.unless_stopped(answer).await?);
         }
         let commit = || {
+            self.refuse_if_stopped()?;
             self.organization.write(|db| {
                 if new.address != old.address {
                     crate::analysis::cancel_runs_of(db, name)?;

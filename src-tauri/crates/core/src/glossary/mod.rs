@@ -72,5 +72,5 @@ operations! { session;
     minutes_context(path: PathBuf, encoding: Option<String>) -> MinutesContext =
         session.minutes_context(&path, encoding.as_deref());
     write_minutes(path: PathBuf, encoding: Option<String>) -> Minutes =
-        session.write_minutes(&path, encoding.as_deref()).await;
+        session.unless_stopped(session.write_minutes(&path, encoding.as_deref())).await;
 }

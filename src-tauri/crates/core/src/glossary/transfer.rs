@@ -59,6 +59,8 @@ pub struct ImportedRow {
     pub differs: Vec<Field>,
     /// Tables that the row names, and that are in no connection or in several.
     pub unlinked: Vec<String>,
+    /// Tables that it names with their connection, which does not list them. They are linked all the same.
+    pub unlisted: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -70,6 +72,8 @@ pub struct ImportReport {
     pub retired: usize,
     /// How many tables got a description.
     pub cards_filled: usize,
+    /// Several rows name tables and none is found, as in another database's dictionary. It is said once.
+    pub no_table_found: bool,
 }
 
 impl Owner {
@@ -95,7 +99,18 @@ impl Owner {
             Ok(())
         })?;
         let (format, headers, mapping) = (preview.format, preview.headers, preview.mapping);
-        Ok(ImportReport { format, headers, mapping, rows, retired: preview.retired, cards_filled })
+        let missing = rows.iter().filter(|row| !row.unlinked.is_empty() || !row.unlisted.is_empty());
+        let no_table_found =
+            missing.count() > 1 && rows.iter().all(|row| row.entry.links.len() == row.unlisted.len());
+        Ok(ImportReport {
+            format,
+            headers,
+            mapping,
+            rows,
+            retired: preview.retired,
+            cards_filled,
+            no_table_found,
+        })
     }
 
     /// In the format that the path's extension names. Returns how many entries it wrote.
@@ -150,15 +165,14 @@ impl<S> Editor<'_, S> {
         request: &ImportRequest,
     ) -> Result<ImportedRow> {
         let ImportRow { number, mut entry, links, draft, problem } = row;
-        let mut unlinked = Vec::new();
+        let (mut unlinked, mut unlisted) = (Vec::new(), Vec::new());
         for raw in links {
             let found = match raw.connection {
                 // Kept even where it names nothing yet: it becomes active with its table.
-                Some(connection) => Some(
-                    targets
-                        .link(&connection, &raw.table)
-                        .unwrap_or(tablekeep_glossary::Link { connection, table: raw.table.clone() }),
-                ),
+                Some(connection) => Some(targets.link(&connection, &raw.table).unwrap_or_else(|_| {
+                    unlisted.push(format!("{connection}/{}", raw.table));
+                    tablekeep_glossary::Link { connection, table: raw.table.clone() }
+                })),
                 None => targets.find(request.connection.as_deref(), &raw.table),
             };
             match found {
@@ -182,7 +196,7 @@ impl<S> Editor<'_, S> {
             Err(error) if error.code.is_of_workspace() => return Err(error),
             Err(error) => (ImportOutcome::Problem, Some(error)),
         };
-        Ok(ImportedRow { number, entry, outcome, problem, differs, unlinked })
+        Ok(ImportedRow { number, entry, outcome, problem, differs, unlinked, unlisted })
     }
 
     fn correct(

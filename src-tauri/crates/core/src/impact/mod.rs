@@ -168,7 +168,15 @@ impl<'a> Assessment<'a> {
 
     /// Newest first, each entry with the terms that it affects by today's glossary.
     pub(crate) fn history(&self) -> Result<Vec<(HistoryEntry, Vec<String>)>> {
-        let entries = self.db.history(self.connection.id)?;
+        let mut entries = self.db.history(self.connection.id)?;
+        let mut away = HashSet::new();
+        for entry in entries.iter_mut().rev() {
+            if entry.state == TableState::Unavailable {
+                away.insert(entry.name.clone());
+            } else if away.remove(&entry.name) {
+                entry.note.get_or_insert_with(|| "Available again".to_owned());
+            }
+        }
         let event = |entry: &HistoryEntry| {
             let unavailable = (entry.state == TableState::Unavailable).then_some(Cause::Unavailable);
             (

@@ -12,5 +12,6 @@ operations! { session;
     workspace_folder() -> PathBuf = Ok(session.home().to_owned());
     backup(file: PathBuf) -> () = session.backup(&file);
     restore(file: PathBuf) -> () = restore(session.home(), &file);
+    is_secret_missing(entry: String) -> bool = crate::secrets::is_missing(&entry).await;
     doctor() -> Vec<Diagnosis> = Ok(diagnose(Ok(session)).await);
 }

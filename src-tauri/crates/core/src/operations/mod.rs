@@ -59,6 +59,7 @@ const FEATURES: &[&[Operation]] = &[
     crate::role_logins::OPERATIONS,
     crate::roles::OPERATIONS,
     crate::sample_shop::OPERATIONS,
+    crate::stopping::OPERATIONS,
     crate::summary::OPERATIONS,
     crate::curation::OPERATIONS,
     crate::tables::OPERATIONS,
@@ -72,6 +73,19 @@ fn all() -> impl Iterator<Item = &'static Operation> {
 }
 
 impl Owner {
+    /// With a ticket, the operation `stop_call` can end it early.
+    pub async fn call_with(
+        &self,
+        ticket: Option<u64>,
+        name: &str,
+        arguments: Value,
+    ) -> Result<Box<RawValue>> {
+        let Some(ticket) = ticket else { return self.call(name, arguments).await };
+        let result = self.stopped_by(self.tickets.token(ticket)).call(name, arguments).await;
+        self.tickets.forget(ticket);
+        result
+    }
+
     /// Runs an operation on a thread of its own, so that one waiting for the disk holds up no other.
     pub async fn call(&self, name: &str, arguments: Value) -> Result<Box<RawValue>> {
         let operation = all().find(|operation| operation.name == name);

@@ -25,7 +25,7 @@ pub(crate) use self::card_view::{card_view, readable_card};
 pub(crate) use self::facts::{table_facts, unread_column};
 pub(crate) use self::names::WITHHELD;
 use crate::Session;
-use crate::lookup::{connection_named, no_connection, role_named};
+use crate::lookup::{connection_named, not_reached, role_named};
 use crate::views::ViewSignals;
 
 /// What one session can use of one connection.
@@ -160,7 +160,7 @@ impl Session {
                 Some(role) => db
                     .connection_named(connection)?
                     .filter(|_| role.reaches(connection))
-                    .ok_or_else(|| no_connection(connection))?,
+                    .ok_or_else(|| not_reached(role, connection))?,
                 None => connection_named(db, connection)?,
             };
             Reach::read(db, connection, role.map(Audience::new).map(Arc::new)).map(Arc::new)

@@ -1,17 +1,18 @@
 //! A connection's change history for a period, as one file to pass around.
 
+mod day;
 mod document;
 mod html;
 mod markdown;
 
 use std::path::PathBuf;
 
-use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 use tablekeep_domain::{Change, Error, Result, change_summary, counted};
 use ts_rs::TS;
 
+use self::day::typed_day;
 pub(crate) use self::document::{Block, Destination, Document, Opening};
 use crate::impact::Assessment;
 use crate::{Owner, Replace};
@@ -26,10 +27,8 @@ pub struct ReportRequest {
     /// Its ending chooses the format.
     pub to: PathBuf,
     /// Both days count, in this machine's time zone.
-    #[ts(type = "string | null")]
-    pub since: Option<Date>,
-    #[ts(type = "string | null")]
-    pub until: Option<Date>,
+    pub since: Option<String>,
+    pub until: Option<String>,
     pub replace: Replace,
 }
 
@@ -39,8 +38,10 @@ impl Owner {
     /// Returns how many events it holds.
     pub fn write_report(&self, request: &ReportRequest) -> Result<usize> {
         let ReportRequest { connection, to, since, until, replace } = request;
+        let [since, until] = [since, until].map(|day| day.as_deref().map(typed_day).transpose());
+        let (since, until) = (since?, until?);
         let destination = Destination::new(to, *replace, &OPENING)?;
-        if since.zip(*until).is_some_and(|(since, until)| since > until) {
+        if since.zip(until).is_some_and(|(since, until)| since > until) {
             return Err(Error::invalid("The period ends before it begins."));
         }
         let (stored, tables) = self.stored_tables(connection)?;
@@ -53,6 +54,7 @@ impl Owner {
             }
             let diff: Vec<_> = entry.changes.iter().flat_map(Change::sides).collect();
             let blocks = [
+                entry.note.map(Block::Text),
                 change_summary(&entry.changes).map(Block::Text),
                 (!diff.is_empty()).then_some(Block::Diff(diff)),
                 (!terms.is_empty()).then(|| Block::Labelled("Terms affected", terms.join(", "))),

@@ -1,11 +1,13 @@
 //! Erasure, after which a table's values are in no byte of the workspace.
 
-use tablekeep_domain::{Connection, Result, TableName, TableRecord, Watch};
+use tablekeep_domain::{Connection, Result, TableName, TableRecord, TableState, Watch};
 use tablekeep_store::{Db, Organization};
 
 use super::edits_as_of;
 use crate::Workspace;
 use crate::impact::doubt_before_erasure;
+
+const CLEANED_UP: &str = "Cleaned up: its card and values are erased";
 
 impl Workspace {
     pub(crate) fn erase_cards(
@@ -56,6 +58,7 @@ impl Workspace {
             if !self.has_decisions(db, connection, &table.name)? {
                 db.delete_layout(connection.id, &table.name)?;
             }
+            db.append_history(table.id, self.now(), TableState::Unavailable, &[], Some(CLEANED_UP))?;
             return db.delete_table(table.id);
         }
         let blank = TableRecord {

@@ -200,6 +200,8 @@ pub struct HistoryRow {
     pub state: TableState,
     pub change_summary: Option<String>,
     pub changes: Vec<Change>,
+    /// Why it failed, or that the table came back or was cleaned up.
+    pub note: Option<String>,
     /// As in [`TableRow`], by today's glossary.
     pub affected_terms: Vec<String>,
 }
@@ -261,6 +263,7 @@ impl Owner {
             state: entry.state,
             change_summary: change_summary(&entry.changes),
             changes: entry.changes,
+            note: entry.note,
         });
         Ok(rows.collect())
     }

@@ -84,6 +84,7 @@ impl Administrator {
             }
             rows.push(row);
         }
+        self.refuse_if_stopped()?;
         if !request.dry_run {
             let via = format!("import of {}", request.path.file_name().unwrap_or_default().to_string_lossy());
             self.organization.write(|db| {

@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Connection, Error, PinnedRows, Result, TableName, VerifiedQuestion};
 pub use tablekeep_domain::{QuestionDraft, QuestionId, QuestionState};
 use tablekeep_store::{Db, Organization};
-use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 pub use self::import::{QuestionImport, QuestionOutcome, ReadQuestion};
@@ -27,17 +26,17 @@ operations! { session;
     questions_in_doubt(connection: String) -> usize = session.questions_in_doubt(&connection);
     waiting_questions() -> Vec<QuestionRow> = session.waiting_questions();
     try_question(connection: String, draft: QuestionDraft) -> SqlResult = session.administrator()?
-        .check_question(&connection, &draft, &CancellationToken::new()).await.map(|checked| checked.result);
+        .check_question(&connection, &draft, &session.stop).await.map(|checked| checked.result);
     add_question(connection: String, draft: QuestionDraft) -> SavedQuestion =
-        session.administrator()?.add_question(&connection, &draft, &CancellationToken::new()).await;
+        session.administrator()?.add_question(&connection, &draft, &session.stop).await;
     edit_question(connection: String, id: QuestionId, before: QuestionDraft, draft: QuestionDraft) -> SavedQuestion =
-        session.administrator()?.edit_question(&connection, id, &before, &draft, &CancellationToken::new()).await;
+        session.administrator()?.edit_question(&connection, id, &before, &draft, &session.stop).await;
     approve_question(connection: String, id: QuestionId) -> SavedQuestion =
-        session.administrator()?.approve_question(&connection, id, &CancellationToken::new()).await;
+        session.administrator()?.approve_question(&connection, id, &session.stop).await;
     remove_questions(connection: String, ids: Vec<QuestionId>) -> () =
         session.administrator()?.remove_questions(&connection, &ids);
     import_questions(request: QuestionImport) -> Vec<ReadQuestion> =
-        session.administrator()?.import_questions(&request, &CancellationToken::new()).await;
+        session.administrator()?.import_questions(&request, &session.stop).await;
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]

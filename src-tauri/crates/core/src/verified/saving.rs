@@ -95,6 +95,7 @@ impl Administrator {
         cancel: &CancellationToken,
     ) -> Result<SavedQuestion> {
         let checked = self.check_question(connection, draft, cancel).await?;
+        self.refuse_if_stopped()?;
         let id = self.organization.write(|db| self.put_question(db, None, &checked, None))?;
         self.saved(id, checked)
     }
@@ -109,6 +110,7 @@ impl Administrator {
         cancel: &CancellationToken,
     ) -> Result<SavedQuestion> {
         let checked = self.check_question(connection, draft, cancel).await?;
+        self.refuse_if_stopped()?;
         self.organization.write(|db| {
             let old = db.question(checked.connection.id, id)?.ok_or_else(gone)?;
             if old.draft != *before {

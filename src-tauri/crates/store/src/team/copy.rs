@@ -139,7 +139,7 @@ impl Db<'_, Organization> {
         entries.iter().try_for_each(|HistoryEntry { id, at, state, changes, .. }| {
             let values =
                 params![id, connection, schema, table, Time(*at), Word(state), list_or_null(changes)];
-            self.execute("REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+            self.execute("REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", values).map(drop)
         })
     }
 

@@ -243,6 +243,7 @@ pub(super) fn write_tables(db: &Tx<'_>, tables: Vec<PublishedTable>) -> Result<V
             name: name.clone(),
             state: event.state,
             changes: event.changes,
+            note: None,
         });
         db.copy_history(connection, name, &history.collect::<Vec<_>>())?;
         written.push((connection, id, table.joins));

@@ -65,6 +65,8 @@ pub struct PublicationRow {
     #[ts(type = "string")]
     pub published_at: Timestamp,
     pub problem: Option<Error>,
+    /// After a restore, until it is published by hand.
+    pub paused: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -77,11 +79,20 @@ pub struct Published {
 }
 
 pub fn publications(db: &Db<'_, Organization>) -> Result<Vec<PublicationRow>> {
-    let row = |(id, Publication { role, place, header, tables, problem, .. })| {
+    let row = |(id, Publication { role, place, header, tables, problem, paused, .. })| {
         let (to, in_database, published_at) = (place.to_string(), place.is_database(), header.published_at);
-        PublicationRow { id, role, to, in_database, tables, published_at, problem }
+        let problem = problem.or_else(|| missing_file(&place));
+        PublicationRow { id, role, to, in_database, tables, published_at, problem, paused }
     };
     Ok(db.publications()?.into_iter().map(row).collect())
+}
+
+fn missing_file(place: &Place) -> Option<Error> {
+    matches!(place, Place::File(path) if !path.exists()).then(|| {
+        Error::new(ErrorCode::File, "The file is no longer there.").remedy(
+            "The next update writes it again. If it has a new place, publish there and stop this one.",
+        )
+    })
 }
 
 /// The workspace's side of publishing: what a role may have, and what to do with what its followers send.

@@ -63,6 +63,16 @@ impl Import {
         })?;
         for row in &report.rows {
             row.problem.iter().for_each(|problem| out.warn(&format!("Row {}: {problem}", row.number)));
+            if report.no_table_found {
+                continue;
+            }
+            if !row.unlisted.is_empty() {
+                let tables = row.unlisted.join(", ");
+                out.warn(&format!(
+                    "Row {}: no such table is listed, so its link is inactive: {tables}.",
+                    row.number
+                ));
+            }
             if !row.unlinked.is_empty() {
                 let tables = row.unlinked.join(", ");
                 out.warn(&format!(
@@ -70,6 +80,9 @@ impl Import {
                     row.number
                 ));
             }
+        }
+        if report.no_table_found {
+            out.warn("None of the tables that the file names was found, so its terms have no active link.");
         }
         let is_left_out =
             |row: &&ImportedRow| row.outcome == ImportOutcome::Problem && !row.differs.is_empty();

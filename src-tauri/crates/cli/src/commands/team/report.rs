@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use jiff::civil::Date;
 use serde_json::json;
 use tablekeep_core::{Replace, ReportRequest, Result};
 use tablekeep_domain::counted;
@@ -17,10 +16,10 @@ pub(crate) struct Report {
     to: PathBuf,
     /// The first day, as in 2027-01-31
     #[arg(long, value_name = "DAY")]
-    since: Option<Date>,
+    since: Option<String>,
     /// The last day
     #[arg(long, value_name = "DAY")]
-    until: Option<Date>,
+    until: Option<String>,
     /// Overwrite a file that is not an earlier report
     #[arg(long)]
     replace: bool,

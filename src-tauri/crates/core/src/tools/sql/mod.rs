@@ -99,15 +99,7 @@ impl Session {
         question: Option<&str>,
     ) -> Result<SqlResult> {
         let (reach, request) = (self.reach(connection)?, SqlRequest { sql, question, timeout: None });
-        self.reviewed_sql(
-            &reach,
-            request,
-            None,
-            Recipient::Person,
-            &CancellationToken::new(),
-            &mut Trace::default(),
-        )
-        .await
+        self.reviewed_sql(&reach, request, None, Recipient::Person, &self.stop, &mut Trace::default()).await
     }
 
     /// The same for a query whose terms are written out already.
@@ -116,10 +108,17 @@ impl Session {
         reach: &Reach,
         expansion: Expansion,
     ) -> Result<SqlResult> {
-        let (sql, never) = (expansion.statement.text().to_owned(), CancellationToken::new());
+        let sql = expansion.statement.text().to_owned();
         let request = SqlRequest { sql: &sql, question: None, timeout: None };
-        self.reviewed_sql(reach, request, Some(expansion), Recipient::Person, &never, &mut Trace::default())
-            .await
+        self.reviewed_sql(
+            reach,
+            request,
+            Some(expansion),
+            Recipient::Person,
+            &self.stop,
+            &mut Trace::default(),
+        )
+        .await
     }
 
     pub(super) async fn masked_sql(
