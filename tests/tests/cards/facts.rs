@@ -379,3 +379,23 @@ fn surnames_and_logins_as_json_keys_are_not_kept() {
         assert!(workspace.files_holding(name).is_empty(), "{name}");
     }
 }
+
+#[test]
+fn a_documents_values_are_masked_without_their_keys_if_one_is_personal() {
+    let (_database, workspace) = analyzed(
+        Engine::Sqlite,
+        &[
+            "CREATE TABLE apps (id int PRIMARY KEY, login json, look json);",
+            &insert("apps", 40, |n| {
+                format!(r#"{n}, '{{"password": "hunter", "plan": "pro"}}', '{{"theme": "dark"}}'"#)
+            }),
+        ],
+    );
+    let rows = |what: &str, column: &str| {
+        let sql = format!("SELECT {what} FROM apps, json_each({column}) AS e WHERE apps.id = 1");
+        workspace.json(&["tool", "sql", DB, &sql])["rows"].clone()
+    };
+    assert_eq!(rows("e.value", "login"), json!([["[masked]"], ["[masked]"]]));
+    assert_eq!(rows("e.key, e.value", "login"), json!([["password", "[masked]"], ["plan", "pro"]]));
+    assert_eq!(rows("e.value", "look"), json!([["dark"]]));
+}

@@ -34,6 +34,8 @@ pub(super) struct LiveColumn {
     pub(super) unflagged: bool,
     /// It is new and can hold text, and neither an analysis nor an administrator has judged it.
     pub(super) unjudged: bool,
+    /// Its card lists a personal key of its documents.
+    pub(super) has_personal_keys: bool,
 }
 
 impl Session {
@@ -61,7 +63,7 @@ impl Session {
                         ErrorCode::Timeout,
                         format!("The columns of {name} cannot be read just now."),
                     )
-                    .remedy("Try again in a moment."),
+                    .remedy("Try again in a moment. If it lasts, the table may be broken."),
                     false if reach.login.is_some() => Error::new(
                         ErrorCode::PermissionDenied,
                         format!("Your role's database login cannot read {name}."),
@@ -176,7 +178,18 @@ impl<'a> LiveTable<'a> {
                     TypeFamily::Boolean | TypeFamily::Date | TypeFamily::Timestamp | TypeFamily::Time
                 );
             let unjudged = old.is_none() && flag.is_none() && !is_figure;
-            LiveColumn { name: new.name.clone(), personal, is_name, unflagged: flag.is_none(), unjudged }
+            let paths = old.into_iter().flat_map(|old| &old.values.json).flat_map(|json| &json.keys);
+            let mut keys = paths.flat_map(|key| key.path.split('.'));
+            let has_personal_keys =
+                flag.is_none() && keys.any(|key| looks_personal(&TableName::new(None, ""), key));
+            LiveColumn {
+                name: new.name.clone(),
+                personal,
+                is_name,
+                unflagged: flag.is_none(),
+                unjudged,
+                has_personal_keys,
+            }
         };
         let columns = live.columns.iter().zip(card.outline().pair_with(&now)).map(describe).collect();
         Self { table, columns, changes, pairs, secured: false }

@@ -14,6 +14,7 @@ use crate::tools::shortened;
 
 const WITHHELD_WARNING: &str = "The database warned about this query, and may have replaced a value that it could \
     not convert. Its message is withheld, because it could quote a personal value. Check the types and casts.";
+const UNKEYED_VALUES: &str = "Those documents have personal keys, so their values are masked. Select each value's key too, or name the key.";
 /// A server can quote a whole value in a message.
 const MESSAGE_CHARS: usize = 1_000;
 
@@ -24,6 +25,8 @@ pub(super) struct Masking<'q, 's> {
     keyed: Vec<Keyed<'q, 's>>,
     /// The first two columns of each table function, which may be a document's keys and values.
     entries: Vec<[Carried<'q, 's>; 2]>,
+    /// From documents that are known to have a personal key.
+    among_personal: Carried<'q, 's>,
 }
 
 pub(super) fn live_column<'l>(
@@ -75,6 +78,7 @@ impl<'q, 's> Masking<'q, 's> {
             personal: follow(|column| column.personal),
             unvouched: follow(|column| column.personal || column.unflagged),
             keyed: Keyed::all(query, pairs_of),
+            among_personal: follow(|column| column.has_personal_keys),
         }
     }
 
@@ -135,6 +139,15 @@ impl<'q, 's> Masking<'q, 's> {
         for keyed in &self.keyed {
             let advice = keyed.mark_unkeyed(&columns, &mut personal).filter(|_| masks);
             findings.extend(advice.map(|advice| Finding::warning(FindingKind::ValuesMasked, advice)));
+        }
+        for [keys, values] in &self.entries {
+            let at_risk = values.in_result(&columns).into_iter().zip(self.among_personal.in_result(&columns));
+            let lacks_keys = !keys.in_result(&columns).contains(&true);
+            for (personal, (is_value, may_be_personal)) in personal.iter_mut().zip(at_risk) {
+                if lacks_keys && is_value && may_be_personal && !std::mem::replace(personal, true) && masks {
+                    findings.push(Finding::warning(FindingKind::ValuesMasked, UNKEYED_VALUES.to_owned()));
+                }
+            }
         }
         findings.dedup();
 
