@@ -2,9 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use tablekeep_sql::ast::{
-    DataType, ExactNumberInfo, Expr, FunctionArguments, SelectItem, Visit, visit_expressions,
-};
+use tablekeep_sql::ast::{DataType, ExactNumberInfo, Expr, FunctionArguments, SelectItem, Visit, Visitor};
 use tablekeep_sql::{Statement, with_deep_stack};
 
 /// For each of the result's columns, the decimal places of each `ROUND` and cast to a decimal type that may make it.
@@ -27,13 +25,22 @@ pub fn rounded_places(statement: &Statement, width: usize) -> Vec<Vec<i32>> {
     })
 }
 
+/// One type for every part, since each visitor compiles the whole grammar again.
+struct Places(Vec<i32>);
+
+impl Visitor for Places {
+    type Break = ();
+
+    fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<()> {
+        self.0.extend(places_of(expr));
+        ControlFlow::Continue(())
+    }
+}
+
 fn places_in(part: &impl Visit) -> Vec<i32> {
-    let mut places = Vec::new();
-    let _ = visit_expressions(part, |expr| {
-        places.extend(places_of(expr));
-        ControlFlow::<()>::Continue(())
-    });
-    places
+    let mut places = Places(Vec::new());
+    let _ = part.visit(&mut places);
+    places.0
 }
 
 fn places_of(expr: &Expr) -> Option<i32> {
