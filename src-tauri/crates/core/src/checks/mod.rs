@@ -181,7 +181,9 @@ impl Administrator {
     pub async fn check_and_report(&self, name: &str, depth: Depth) -> Result<CheckReport> {
         let outcome = self.check(name, depth).await?;
         let (connection, tables) = self.stored_tables(name)?;
-        self.organization.read(|db| CheckReport::new(db, &connection, &tables, outcome))
+        let mut report = self.organization.read(|db| CheckReport::new(db, &connection, &tables, outcome))?;
+        self.add_uses(&connection, &mut report.tables, &tables);
+        Ok(report)
     }
 }
 

@@ -212,17 +212,22 @@ impl Owner {
         let judged =
             self.organization.read(|db| Assessment::new(db, &connection, &tables)?.standing(None))?;
         let mut rows = TableRow::all(&tables, &connection, &judged);
+        self.add_uses(&connection, &mut rows, &tables);
+        Ok(rows)
+    }
+
+    /// `rows` are those of `tables`.
+    pub(crate) fn add_uses(&self, connection: &Connection, rows: &mut [TableRow], tables: &[TableRecord]) {
         let wants_attention = |row: &TableRow| {
             row.summary.state != TableState::Analyzed
                 || !row.summary.signals.is_empty()
                 || !row.impacts.is_empty()
         };
         let (wanting, records): (Vec<_>, Vec<_>) =
-            rows.iter_mut().zip(&tables).filter(|(row, _)| wants_attention(row)).unzip();
+            rows.iter_mut().zip(tables).filter(|(row, _)| wants_attention(row)).unzip();
         for (row, uses) in wanting.into_iter().zip(self.recent_uses(&connection.name, &records)) {
             row.uses = Some(uses);
         }
-        Ok(rows)
     }
 
     /// All that stands against the cards, gravest first.
