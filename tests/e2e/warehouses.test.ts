@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "vitest";
+import { test, vi } from "vitest";
 import { temporaryFolder } from "./processes";
 import { openWindow } from "./window";
 
@@ -23,7 +23,9 @@ test("a DuckDB file is connected, analyzed and checked, and a writer gets it in 
   await window.click("Analyze 1 table");
   await window.sees("Analysis finished. 1 table analyzed.");
 
-  sql("INSERT INTO orders (id, status_cd) VALUES (200, 'BACK')");
+  // The screen compares the list soon after it opens, and holds the file while it does.
+  const insert = "INSERT INTO orders (id, status_cd) VALUES (200, 'BACK')";
+  await vi.waitFor(() => sql(insert), { timeout: 30_000 });
   await window.click("Check now");
   await window.sees("1 value added to status_cd (BACK)", "[role=grid]");
   await window.click("main.orders");
