@@ -1,6 +1,7 @@
 //! A public set of business questions, and a great many made-up ones.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -8,7 +9,7 @@ use tablekeep_domain::Engine;
 use tablekeep_tests::fixtures::shop;
 use tablekeep_tests::samples::sample_path;
 use tablekeep_tests::servers::{Proxy, Server, TestDatabase};
-use tablekeep_tests::workspace::{DB, Workspace, column};
+use tablekeep_tests::workspace::{DB, Workspace, column, files_under};
 
 use crate::{TOTAL, checked, doubted, examples, row};
 
@@ -104,6 +105,23 @@ fn a_new_code_an_edited_term_and_a_changed_old_row_each_reach_their_questions() 
     database.execute("UPDATE sbTransaction SET sbTxType = 'short' WHERE sbTxId = 'TX002'");
     let filters = |sql: &str| sql.contains("sbtxtype = '") || sql.contains("sbtxtype in");
     assert_eq!(checked(&workspace), format!("| {}", those(&questions, filters)));
+}
+
+#[test]
+#[cfg_attr(not(samples), ignore = "needs TABLEKEEP_SAMPLES")]
+fn exported_and_applied_to_an_empty_workspace_they_export_the_same_bytes() {
+    let exported = |workspace: &Workspace| {
+        workspace.ok(&["export", "files"]);
+        let folder = workspace.scratch("files");
+        let read =
+            |path: PathBuf| (path.strip_prefix(&folder).unwrap().to_owned(), std::fs::read(&path).unwrap());
+        files_under(&folder).into_iter().map(read).collect::<BTreeMap<_, _>>()
+    };
+    let ((_database, workspace, questions), empty) = (loaded("broker"), Workspace::new());
+    let first = exported(&workspace);
+    assert!(first.len() > questions.len() / 2, "{:?}", first.keys());
+    empty.ok(&["apply", workspace.scratch("files").to_str().unwrap()]);
+    assert_eq!(exported(&empty), first);
 }
 
 #[test]
