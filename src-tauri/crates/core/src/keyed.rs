@@ -147,3 +147,8 @@ fn stay_in_their_rows(query: &Resolved, values: &Carried, key: ExprId) -> bool {
     };
     is_read_once && !query.exprs().any(|value| values.by(value) && moves(value))
 }
+
+/// A document's key is judged by its name alone, whatever table holds it.
+pub(crate) fn is_personal_key(key: &str) -> bool {
+    looks_personal(&TableName::new(None, ""), key)
+}

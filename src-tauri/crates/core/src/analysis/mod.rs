@@ -108,11 +108,13 @@ impl Administrator {
         let listed = self.verify_list(&connection).await?.map_err(unverified)?;
         let stored = self.organization.read(|db| db.tables(connection.id))?;
         let picked = request.tables.pick(&connection, &stored)?;
-        let mut by_use: Vec<_> = picked.iter().zip(self.recent_uses(&connection.name, &picked)).collect();
+        let mut tables: Vec<TableId> = picked.iter().map(|table| table.id).collect();
         if matches!(request.tables, Selection::NeedingAction) {
+            let mut by_use: Vec<_> =
+                tables.into_iter().zip(self.recent_uses(&connection.name, &picked)).collect();
             by_use.sort_by_key(|(_, uses)| std::cmp::Reverse(*uses));
+            tables = by_use.into_iter().map(|(table, _)| table).collect();
         }
-        let tables: Vec<TableId> = by_use.into_iter().map(|(table, _)| table.id).collect();
         let ticket =
             self.enqueue(&connection, model.as_ref().map(|model| model.settings.name.as_str()), &tables)?;
         Ok(Analysis { owner: Owner::clone(self), request, connection, listed, model, tables, ticket })

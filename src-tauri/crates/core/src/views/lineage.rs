@@ -14,7 +14,7 @@ use tablekeep_store::{Db, Organization};
 
 use super::Inherited;
 use super::definitions::{Mentions, names_in, with_view};
-use crate::keyed::{Keyed, is_secret_key};
+use crate::keyed::{Keyed, is_personal_key, is_secret_key};
 
 const DERIVED: &str = "may reveal withheld values";
 const UNSEEN: &str = "of unknown origin without SHOW VIEW";
@@ -300,7 +300,7 @@ impl Lineage<'_> {
                     read.columns_of(table).any(|own| own.name == name && own.is_followed(reach))
                 }
                 Origin::UnknownColumn(table, name) => read.looks_personal(table, name),
-                Origin::JsonKey(key) => looks_personal(&TableName::new(None, ""), key),
+                Origin::JsonKey(key) => is_personal_key(key),
                 Origin::Function(call) => reach == Reach::Figures && !allowed.has_function(call),
             };
             view.follow(reach, is_followed).in_view(&names)

@@ -11,6 +11,7 @@ use tablekeep_review::TableFacts;
 use tablekeep_sources::{Source, driver};
 
 use crate::Session;
+use crate::keyed::is_personal_key;
 use crate::lookup::table_gone;
 use crate::reach::{Reach, table_facts, unread_column};
 
@@ -180,8 +181,7 @@ impl<'a> LiveTable<'a> {
             let unjudged = old.is_none() && flag.is_none() && !is_figure;
             let paths = old.into_iter().flat_map(|old| &old.values.json).flat_map(|json| &json.keys);
             let mut keys = paths.flat_map(|key| key.path.split('.'));
-            let has_personal_keys =
-                flag.is_none() && keys.any(|key| looks_personal(&TableName::new(None, ""), key));
+            let has_personal_keys = flag.is_none() && keys.any(is_personal_key);
             LiveColumn {
                 name: new.name.clone(),
                 personal,

@@ -1,6 +1,6 @@
 //! What of a result, a server's warning or its error a model may not see.
 
-use tablekeep_cards::{is_personal_value, looks_personal, mask_document_rows, mask_row, mask_text};
+use tablekeep_cards::{is_personal_value, mask_document_rows, mask_row, mask_text};
 use tablekeep_domain::{Error, ErrorCode, TableName};
 use tablekeep_review::{Finding, FindingKind};
 use tablekeep_sources::QueryResult;
@@ -9,7 +9,7 @@ use tablekeep_sql::{Carried, Origin, Reach, RelationId, Resolved, Source};
 use super::live::{LiveColumn, LiveTable};
 use super::run::Recipient;
 use super::{Rows, SqlResult};
-use crate::keyed::{Keyed, is_secret_key};
+use crate::keyed::{Keyed, is_personal_key, is_secret_key};
 use crate::tools::shortened;
 
 const WITHHELD_WARNING: &str = "The database warned about this query, and may have replaced a value that it could \
@@ -59,7 +59,7 @@ impl<'q, 's> Masking<'q, 's> {
         let follow = |is_followed: fn(&LiveColumn) -> bool| {
             query.follow(Reach::Values, |origin| match origin {
                 Origin::Column(table, name) => live_column(live, table, name).is_some_and(is_followed),
-                Origin::JsonKey(key) => looks_personal(&TableName::new(None, ""), key),
+                Origin::JsonKey(key) => is_personal_key(key),
                 Origin::UnknownColumn(..) | Origin::Function(_) => false,
             })
         };

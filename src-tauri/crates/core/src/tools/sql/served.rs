@@ -3,7 +3,6 @@
 
 use std::collections::HashMap;
 
-use tablekeep_cards::looks_personal;
 use tablekeep_domain::{DatabaseLocation, Error, ErrorCode, Result, TableName};
 use tablekeep_sources::driver;
 use tablekeep_sql::{ExprId, Kind, Origin, Reach, Resolved, Source};
@@ -11,6 +10,7 @@ use tablekeep_sql::{ExprId, Kind, Origin, Reach, Resolved, Source};
 use super::live::LiveColumn;
 use super::masking::{Masking, live_column};
 use super::run::Run;
+use crate::keyed::is_personal_key;
 use crate::usage::Refusal;
 
 /// Who wrote a statement.
@@ -51,8 +51,9 @@ impl Run<'_> {
 
     /// A personal column or JSON key that the query names anywhere, or takes through `*`.
     fn personal_named(&self, query: &Resolved, author: Author) -> Option<String> {
-        let is_personal_key = |origin: Origin| matches!(origin, Origin::JsonKey(key) if looks_personal(&TableName::new(None, ""), key));
-        if query.follow(Reach::Figures, is_personal_key).anywhere() {
+        let reads_personal_key =
+            |origin: Origin| matches!(origin, Origin::JsonKey(key) if is_personal_key(key));
+        if query.follow(Reach::Figures, reads_personal_key).anywhere() {
             return Some("A JSON key of this query".to_owned());
         }
         self.column_named(query, author, |column| column.personal)
