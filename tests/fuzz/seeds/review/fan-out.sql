@@ -1,0 +1,1 @@
+SELECT sum(o.AMT), avg(l.QTY), count(*) / 2 FROM ORDERS o LEFT JOIN ORDER_LINE l ON l.ORD_NO = o.ORD_NO WHERE l.QTY > 1 AND o.STATUS_CODE = 'd'

@@ -1,0 +1,1 @@
+SELECT CHNL_CD, TERM('revenue'), TERM('average order') FROM ORDERS WHERE TERM('gift') GROUP BY 1 ORDER BY 2 DESC LIMIT 2
