@@ -75,3 +75,30 @@ fn a_connection_that_is_stopped_while_it_logs_in_is_not_added() {
     });
     assert!(open(&workspace).connections().unwrap().is_empty());
 }
+
+#[test]
+fn waiting_for_a_teams_database_is_stopped_and_changes_nothing() {
+    let database = shop(Engine::Sqlite);
+    let (admin, analyst) = (Workspace::analyzed(&database), Workspace::new());
+    admin.ok(&["role", "add", "sales", "--allow", &format!("{DB}/*")]);
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("postgres://me@{}/team", silent.local_addr().unwrap());
+    let (none, mut held) = (json!({ "kind": "none" }), Vec::new());
+
+    let arguments = json!({ "role": "sales", "to": url, "password": none, "replace": false });
+    assert_stops(&admin, "publish", arguments, || held.push(silent.accept()));
+    assert!(open(&admin).publications().unwrap().is_empty());
+
+    assert_stops(&analyst, "follow", json!({ "from": url, "password": none }), || held.push(silent.accept()));
+    assert!(open(&analyst).following().unwrap().is_none());
+}
+
+#[test]
+fn a_sync_that_waits_for_another_process_is_stopped_and_leaves_no_problem() {
+    let analyst = Workspace::new();
+    analyst.ok(&["follow", concat!(env!("CARGO_MANIFEST_DIR"), "/stores/format-1.tablekeep")]);
+    let lock = std::fs::File::open(analyst.home().join("locks/follow")).unwrap();
+    lock.lock().unwrap();
+    assert_stops(&analyst, "sync_team", json!({}), || {});
+    assert_eq!(open(&analyst).following().unwrap().unwrap().problem, None);
+}

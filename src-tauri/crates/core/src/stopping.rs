@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tablekeep_domain::{Error, ErrorCode, Result};
+use tablekeep_domain::{Error, Result};
 use tokio_util::sync::CancellationToken;
 
 use crate::Session;
@@ -30,18 +30,14 @@ impl Tickets {
     }
 }
 
-fn stopped() -> Error {
-    Error::new(ErrorCode::Cancelled, "Stopped.")
-}
-
 impl Session {
     /// For work that can be dropped wherever it waits.
     pub(crate) async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.stop.run_until_cancelled(Box::pin(work)).await.unwrap_or_else(|| Err(stopped()))
+        self.stop.run_until_cancelled(Box::pin(work)).await.unwrap_or_else(|| Err(Error::stopped()))
     }
 
     /// Goes before the write that ends a slow operation.
     pub(crate) fn refuse_if_stopped(&self) -> Result<()> {
-        if self.stop.is_cancelled() { Err(stopped()) } else { Ok(()) }
+        if self.stop.is_cancelled() { Err(Error::stopped()) } else { Ok(()) }
     }
 }

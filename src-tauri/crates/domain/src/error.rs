@@ -77,6 +77,10 @@ impl Error {
         Self::new(ErrorCode::NotFound, message)
     }
 
+    pub fn stopped() -> Self {
+        Self::new(ErrorCode::Cancelled, "Stopped.")
+    }
+
     pub fn internal(cause: impl fmt::Display) -> Self {
         Self::new(ErrorCode::Internal, format!("Internal error: {cause}"))
     }

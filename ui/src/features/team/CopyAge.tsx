@@ -1,16 +1,16 @@
 import { Users } from "lucide-react";
-import { useAction, useOperation } from "@/api";
+import { useLastingAction, useOperation } from "@/api";
 import { Ago, Button, Notice } from "@/kit";
 
 /** How old a follower's copy is, and why it may be behind. */
 export function CopyAge() {
   const copy = useOperation("following", {}).data;
   // Its failure is stored with the copy, and shown from there.
-  const sync = useAction("sync_team", { inlineError: true });
+  const sync = useLastingAction("sync_team", "", { inlineError: true });
   if (!copy) return null;
   const { role, published_at, synced_at, problem } = copy;
   const action = (
-    <Button busy={sync.isPending} onClick={() => sync.mutate({})}>
+    <Button busy={sync.isPending} onClick={() => sync.mutate({})} onStop={sync.stop}>
       Sync now
     </Button>
   );

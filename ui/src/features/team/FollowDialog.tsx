@@ -10,6 +10,7 @@ export default function FollowDialog({ onClose }: { onClose: () => void }) {
   const [password, setPassword] = useState<SecretInput>({ kind: "none" });
   const follow = useAction("follow", {
     inlineError: true,
+    stopsOnLeaving: true,
     onDone: ({ role, tables }) => {
       onClose();
       navigate({});

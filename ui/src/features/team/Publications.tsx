@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { type PublicationRow, useAction, useOperation } from "@/api";
+import { type PublicationRow, useAction, useLastingAction, useOperation } from "@/api";
 import { Ago, Button, Checkbox, Confirm, counted, ErrorNotice, Loaded, Panel, showDialog } from "@/kit";
 import { audience, PublishDialog } from "./PublishDialog";
 import { ReadersDialog } from "./ReadersDialog";
@@ -31,11 +31,11 @@ export function Publications() {
 }
 
 function Publication({ row, onPublish }: { row: PublicationRow; onPublish: () => void }) {
-  const sync = useAction("sync_team");
+  const sync = useLastingAction("sync_team", "");
   const retry = row.paused ? (
     <Button onClick={onPublish}>Publish again…</Button>
   ) : (
-    <Button busy={sync.isPending} onClick={() => sync.mutate({})}>
+    <Button busy={sync.isPending} onClick={() => sync.mutate({})} onStop={sync.stop}>
       Try again
     </Button>
   );
@@ -66,7 +66,7 @@ function Unpublish({ row, onClose }: { row: PublicationRow; onClose: () => void 
   const stop = useAction("unpublish", { inlineError: true, onDone: onClose });
   return (
     <Confirm
-      title={`Stop publishing ${row.role}?`}
+      title={`Stop publishing for ${audience(row.role)}?`}
       label="Stop publishing"
       action={stop}
       onConfirm={() => stop.mutate({ id: row.id, withdraw })}

@@ -15,6 +15,7 @@ export function PublishDialog(props: { roles: string[]; again?: PublicationRow; 
   const [password, setPassword] = useState<SecretInput>({ kind: again ? "keep" : "none" });
   const publish = useAction("publish", {
     inlineError: true,
+    stopsOnLeaving: true,
     onDone: ({ tables }) => {
       onClose();
       toast(`Published ${counted(tables, "table")} for ${audience(role)}.`);

@@ -10,7 +10,7 @@ use crate::{Owner, SecretInput, TableRef};
 impl Owner {
     pub(super) fn follower(&self) -> Follower<'_> {
         let (organization, personal) = (&self.organization, &*self.personal);
-        Follower { organization, personal, locks: &self.locks, now: self.now() }
+        Follower { organization, personal, locks: &self.locks, now: self.now(), stop: &self.stop }
     }
 
     pub fn following(&self) -> Result<Option<CopyStatus>> {
@@ -19,7 +19,9 @@ impl Owner {
 
     pub async fn follow(&self, from: &str, role: Option<String>, password: SecretInput) -> Result<Synced> {
         let synced = self.changing_copy(self.follower().follow(from, role, password)).await?;
-        self.check_logins(Visit::Asked).await.map(|()| synced)
+        // The copy is in place, so a stop only leaves the logins to the next sync.
+        self.stop.run_until_cancelled(self.check_logins(Visit::Asked)).await.transpose()?;
+        Ok(synced)
     }
 
     pub async fn unfollow(&self) -> Result<()> {

@@ -19,7 +19,13 @@ impl Owner {
 
 impl Administrator {
     pub fn publisher(&self) -> Publisher<'_> {
-        Publisher { organization: &self.organization, locks: &self.locks, host: self, now: self.now() }
+        Publisher {
+            organization: &self.organization,
+            locks: &self.locks,
+            host: self,
+            now: self.now(),
+            stop: &self.stop,
+        }
     }
 
     /// `replace` overwrites what another workspace or another program put there.
@@ -36,7 +42,7 @@ impl Administrator {
             if driver(connection.settings.address.engine).abilities.has_row_security
                 && definition.reaches(&connection.name)
             {
-                let _verified_or_not = self.verify_list(&connection).await?;
+                let _verified_or_not = self.unless_stopped(self.verify_list(&connection)).await?;
             }
         }
         self.publisher().publish(role, to, password, replace).await

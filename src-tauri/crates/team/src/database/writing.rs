@@ -33,8 +33,8 @@ impl TeamDatabase {
         self.run("ROLLBACK").await
     }
 
-    /// Ends the update. Followers see all of it or none.
-    pub async fn finish_update(
+    /// Followers see none of it until the update is finished.
+    pub async fn write_items(
         &mut self,
         header: &Header,
         written: &[&Item],
@@ -50,6 +50,10 @@ impl TeamDatabase {
             let query = sqlx::query(sql).bind(&header.role).bind(header.revision).bind(keys).bind(bodies);
             query.execute(&mut self.0).await.map_err(explain)?;
         }
+        Ok(())
+    }
+
+    pub async fn finish_update(&mut self, header: &Header) -> Result<()> {
         self.commit_header(&header.role, Some(serde_json::to_string(header).map_err(Error::internal)?)).await
     }
 

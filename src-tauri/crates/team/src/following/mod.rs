@@ -10,6 +10,7 @@ use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Error, ErrorCode, Result, SecretPlace, TableId};
 use tablekeep_store::{Db, Locks, Organization, Personal, Store};
+use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 pub use self::access::followed_access;
@@ -88,6 +89,7 @@ pub struct Follower<'a> {
     pub personal: &'a Store<Personal>,
     pub locks: &'a Locks,
     pub now: Timestamp,
+    pub stop: &'a CancellationToken,
 }
 
 impl Follower<'_> {
@@ -122,7 +124,8 @@ impl Follower<'_> {
     }
 
     pub async fn follow(&self, from: &str, role: Option<String>, password: SecretInput) -> Result<Synced> {
-        let _one_at_a_time = self.locks.take(LOCK).await?;
+        let lock = self.stop.run_until_cancelled(self.locks.take(LOCK)).await;
+        let _one_at_a_time = lock.ok_or_else(Error::stopped)??;
         let earlier = self.followed()?;
         if earlier.is_none() {
             self.organization.read(copy::refuse_own_work)?;
@@ -131,8 +134,8 @@ impl Follower<'_> {
         let (place, password) =
             Place::with_password(from, password, |place| Some(same(place)?.password.clone()))?;
         let known = same(&place).filter(|known| role.as_ref().is_none_or(|role| *role == known.role));
-        let mut update =
-            self.fetch(&place, password.value().await?, role.as_deref(), known, Visit::Asked).await?;
+        let fetching = self.fetch(&place, password.value().await?, role.as_deref(), known, Visit::Asked);
+        let mut update = self.stop.run_until_cancelled(fetching).await.ok_or_else(Error::stopped)??;
         let header = update.header.clone().ok_or_else(damaged)?;
         let bytes = update.written.iter().map(|item| item.body.len()).sum();
         let role = header.role.clone();

@@ -1,8 +1,11 @@
 //! Putting a role's contents in their place.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use secrecy::SecretString;
 use tablekeep_domain::{Error, ErrorCode, Result, SecretPlace};
 use tablekeep_store::Digests;
+use tokio_util::sync::CancellationToken;
 
 use super::{Publication, Publisher};
 use crate::database::{Visit, visit};
@@ -20,6 +23,7 @@ pub(super) struct Delivery<'a> {
     pub place: &'a Place,
     pub visit: Visit,
     pub replace: bool,
+    pub is_committing: AtomicBool,
 }
 
 pub(super) struct Sent {
@@ -30,6 +34,20 @@ pub(super) struct Sent {
 }
 
 impl Delivery<'_> {
+    /// A stop comes too late once the commit is on its way: it would leave a publication that nobody keeps up to date.
+    pub async fn unless_stopped<T>(
+        &self,
+        stop: &CancellationToken,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let mut work = Box::pin(work);
+        match stop.run_until_cancelled(&mut work).await {
+            Some(result) => result,
+            None if self.is_committing.load(Ordering::SeqCst) => work.await,
+            None => Err(Error::stopped()),
+        }
+    }
+
     pub fn refuse_another(&self, present: Option<&Header>, workspace: &str) -> Result<()> {
         let whose = match present.filter(|_| !self.replace) {
             Some(header) if header.workspace != workspace => "another workspace's publication",
@@ -109,7 +127,9 @@ impl Publisher<'_> {
                     let withdrawn: Vec<&str> =
                         there.keys().filter(|&key| !digests.contains_key(key)).map(String::as_str).collect();
                     let header = next(present.as_ref());
-                    database.finish_update(&header, &written, &withdrawn).await?;
+                    database.write_items(&header, &written, &withdrawn).await?;
+                    delivery.is_committing.store(true, Ordering::SeqCst);
+                    database.finish_update(&header).await?;
                     Ok((header, written.iter().map(|item| item.body.len()).sum()))
                 })
                 .await?

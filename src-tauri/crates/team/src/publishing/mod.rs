@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Error, ErrorCode, Result, SecretPlace};
 use tablekeep_store::{Db, Locks, Organization, Store};
+use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use self::delivery::Delivery;
@@ -107,6 +108,7 @@ pub struct Publisher<'a> {
     pub locks: &'a Locks,
     pub host: &'a dyn Host,
     pub now: Timestamp,
+    pub stop: &'a CancellationToken,
 }
 
 impl Publisher<'_> {
@@ -125,7 +127,8 @@ impl Publisher<'_> {
         let mut outcome = Ok(());
         for (id, publication) in self.stored_publications()? {
             let Publication { role, place, password, .. } = &publication;
-            let delivery = Delivery { id: Some(id), role, place, visit, replace: false };
+            let delivery =
+                Delivery { id: Some(id), role, place, visit, replace: false, is_committing: false.into() };
             let updated = async {
                 publication.problem.clone().filter(|_| publication.paused).map_or(Ok(()), Err)?;
                 if changed || publication.problem.is_some() {
@@ -221,7 +224,8 @@ impl Publisher<'_> {
         password: SecretInput,
         replace: bool,
     ) -> Result<Published> {
-        let _one_at_a_time = self.locks.take(LOCK).await?;
+        let lock = self.stop.run_until_cancelled(self.locks.take(LOCK)).await;
+        let _one_at_a_time = lock.ok_or_else(Error::stopped)??;
         let stored = self.stored_publications()?;
         let (place, password) = Place::with_password(to, password, |place| {
             stored.iter().find(|(_, other)| other.place == *place).map(|(_, other)| other.password.clone())
@@ -230,15 +234,19 @@ impl Publisher<'_> {
         let same = |other: &Publication| other.place == place && (other.role == role || !place.is_database());
         let earlier = stored.iter().find(|(_, other)| same(other));
         let id = earlier.map(|(id, _)| *id);
-        let delivery = Delivery { id, role, place: &place, visit: Visit::Asked, replace };
-        if earlier.is_some_and(|(_, earlier)| earlier.paused) {
-            self.recall_published(&delivery, password.value().await?).await?;
-        }
-        let sent = self.deliver(&delivery, password.value().await?).await?;
+        let delivery =
+            Delivery { id, role, place: &place, visit: Visit::Asked, replace, is_committing: false.into() };
+        let sending = async {
+            if earlier.is_some_and(|(_, earlier)| earlier.paused) {
+                self.recall_published(&delivery, password.value().await?).await?;
+            }
+            self.deliver(&delivery, password.value().await?).await
+        };
+        let sent = delivery.unless_stopped(self.stop, sending).await?;
         let unused = earlier.map(|(_, old)| &old.password).filter(|old| only_user(&stored, old));
         let commit = || self.record(&delivery, &password.place, &sent);
         secrets::replace(&[&password], unused.as_slice(), commit).await?;
-        self.receive_messages(&delivery, &password.place).await?;
+        self.stop.run_until_cancelled(self.receive_messages(&delivery, &password.place)).await.transpose()?;
         Ok(Published { role: role.to_owned(), to: place.to_string(), tables: sent.tables, bytes: sent.bytes })
     }
 
