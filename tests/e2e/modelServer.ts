@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
-export interface ModelRequest {
+interface ModelRequest {
   authorization?: string;
   messages: { role: string; content: string }[];
   stream?: boolean;

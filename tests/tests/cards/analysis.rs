@@ -59,7 +59,7 @@ impl Setup<'_> {
                     previous: self.previous.map(|previous| previous.card(&table.name.table)),
                 })
                 .collect();
-            let cards = read_cards(&*source, &catalog, &requests).await;
+            let (cards, _) = read_cards(&*source, &catalog, &requests).await;
             let cards: Vec<_> =
                 listed.iter().zip(cards).map(|(table, card)| (table.name.clone(), card.unwrap())).collect();
             let facts: Vec<_> = cards.iter().map(|(name, card)| LinkFacts::of(name, card)).collect();

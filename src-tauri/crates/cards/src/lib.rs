@@ -27,7 +27,7 @@ pub use policy::{
     stands_for_others,
 };
 pub use policy::{holds_only_names, is_only_a_name, is_personal_unexplained, looks_like_a_name};
-pub use read::{CardRequest, read_cards, read_cards_and_samples};
+pub use read::{CardRequest, read_cards};
 pub use text::{card_text, filter_sql, stated_facts};
 pub use values::{TextTime, time_shape};
 pub use watch_plan::watch_plan;

@@ -3,7 +3,7 @@ import type { TableRow } from "@/api";
 export const ACTION_GROUPS = ["schema_changed", "not_analyzed", "failed"] as const;
 
 /** A state that has a count of its own, and by which the list can be filtered. */
-export type Group = (typeof ACTION_GROUPS)[number] | "unavailable";
+type Group = (typeof ACTION_GROUPS)[number] | "unavailable";
 
 export function groupOf({ included, state }: TableRow): Group | undefined {
   return !included || state === "analyzed" || state === "queued" || state === "analyzing" ? undefined : state;

@@ -19,17 +19,9 @@ pub struct CardRequest<'a> {
     pub today: jiff::civil::Date,
 }
 
-/// A card for each request, in order. The tables must be among those that `catalog` was loaded for.
+/// A card for each request, in order, and the rows that it was made from. The tables must be among those that
+/// `catalog` was loaded for.
 pub async fn read_cards(
-    source: &dyn Source,
-    catalog: &CatalogFacts,
-    requests: &[CardRequest<'_>],
-) -> Vec<Result<Card>> {
-    read_cards_and_samples(source, catalog, requests).await.0
-}
-
-/// Also the rows that each card was made from.
-pub async fn read_cards_and_samples(
     source: &dyn Source,
     catalog: &CatalogFacts,
     requests: &[CardRequest<'_>],

@@ -1,7 +1,7 @@
 //! From a stored table to its new card, and what the model will be asked about it.
 
 use jiff::Timestamp;
-use tablekeep_cards::{CardRequest, CatalogFacts, read_cards_and_samples, remember_codes};
+use tablekeep_cards::{CardRequest, CatalogFacts, read_cards, remember_codes};
 use tablekeep_domain::{
     Card, CardColumn, Change, Connection, Edits, Ingredients, ListedTable, Result, TableRecord, Withheld,
 };
@@ -138,7 +138,7 @@ impl CardReader {
                 today: jiff::tz::Offset::UTC.to_datetime(self.now).date(),
             })
             .collect();
-        let (cards, samples) = read_cards_and_samples(source, &self.catalog, &requests).await;
+        let (cards, samples) = read_cards(source, &self.catalog, &requests).await;
         // Without its definition, a view's card could keep personal values.
         let settle = |(card, subject): (Result<Card>, &Subject)| {
             let view =
