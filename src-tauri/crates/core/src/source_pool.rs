@@ -1,7 +1,8 @@
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tablekeep_domain::{Connection, ConnectionId, ConnectionSettings, Result, RoleLogin};
 use tablekeep_sources::{Credentials, Source};
 
@@ -35,7 +36,7 @@ impl SourcePool {
             let current = open.get(&key).filter(|(opened_with, _)| opened_with == settings);
             current.map(|(_, source)| Arc::clone(source))
         };
-        if let Some(source) = kept(&self.open()) {
+        if let Some(source) = kept(&self.0.lock()) {
             return Ok(source);
         }
         let credentials = Credentials {
@@ -44,32 +45,28 @@ impl SourcePool {
         };
         let source = tablekeep_sources::open(&settings.address, &settings.options, credentials)?;
         // Calls that began together must share one source, or each would have connections of its own.
-        let mut open = self.open();
+        let mut open = self.0.lock();
         let source = kept(&open).unwrap_or(source);
         open.insert(key, (settings.clone(), Arc::clone(&source)));
         Ok(source)
     }
 
     pub(crate) fn keep(&self, id: ConnectionId, settings: ConnectionSettings, source: Arc<dyn Source>) {
-        self.open().insert((id, None), (settings, source));
+        self.0.lock().insert((id, None), (settings, source));
     }
 
     pub(crate) fn forget(&self, id: ConnectionId) {
-        self.open().retain(|(own, _), _| *own != id);
+        self.0.lock().retain(|(own, _), _| *own != id);
     }
 
     fn forget_login(&self, role: &str) {
-        self.open().retain(|(_, own), _| own.as_deref() != Some(role));
+        self.0.lock().retain(|(_, own), _| own.as_deref() != Some(role));
     }
 
     pub(crate) async fn close(&self) {
-        let open = std::mem::take(&mut *self.open());
+        let open = std::mem::take(&mut *self.0.lock());
         let closing = futures::future::join_all(open.values().map(|(_, source)| source.close()));
         let _ = tokio::time::timeout(GOODBYE, closing).await;
-    }
-
-    fn open(&self) -> MutexGuard<'_, Open> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

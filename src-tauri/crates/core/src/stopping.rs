@@ -1,8 +1,8 @@
 //! Stopping a call of the window. Its session carries a token, which the call's ticket fires.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use tablekeep_domain::{Error, Result};
 use tokio_util::sync::CancellationToken;
 
@@ -18,15 +18,11 @@ pub(crate) struct Tickets(Mutex<HashMap<u64, CancellationToken>>);
 impl Tickets {
     /// Whichever asks first makes it, since a stop can overtake its call.
     pub(crate) fn token(&self, ticket: u64) -> CancellationToken {
-        self.tokens().entry(ticket).or_default().clone()
+        self.0.lock().entry(ticket).or_default().clone()
     }
 
     pub(crate) fn forget(&self, ticket: u64) {
-        self.tokens().remove(&ticket);
-    }
-
-    fn tokens(&self) -> MutexGuard<'_, HashMap<u64, CancellationToken>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().remove(&ticket);
     }
 }
 

@@ -2,8 +2,9 @@
 //! since a role may see one tenant and not another.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tablekeep_domain::{Card, Connection, ConnectionId, FEWEST_TENANTS, Result, TableId, TableRecord};
@@ -108,13 +109,7 @@ impl Tenants {
         SharedRequest { shape, digest, description }: SharedRequest,
         card: &mut Card,
     ) -> (Usage, Result<SharedAnswer>) {
-        let answer = self
-            .answers
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(digest.clone())
-            .or_default()
-            .clone();
+        let answer = self.answers.lock().entry(digest.clone()).or_default().clone();
         let mut usage = Usage::default();
         let ask = async {
             if let Some(known) = self.known(workspace, &shape, Some(&digest))? {

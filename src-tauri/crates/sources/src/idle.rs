@@ -1,7 +1,8 @@
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::future::BoxFuture;
+use parking_lot::Mutex;
 
 const IDLE_TIME: Duration = Duration::from_secs(10);
 
@@ -14,7 +15,7 @@ pub(crate) struct Idle<T> {
 }
 
 fn remove<T>(waiting: &Waiting<T>, idle_for: Duration) -> Vec<T> {
-    let mut waiting = waiting.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut waiting = waiting.lock();
     waiting
         .extract_if(.., |(_, since)| since.elapsed() >= idle_for)
         .map(|(connection, _)| connection)
@@ -27,11 +28,11 @@ impl<T: Send + 'static> Idle<T> {
     }
 
     pub fn take(&self) -> Option<T> {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner).pop().map(|(connection, _)| connection)
+        self.waiting.lock().pop().map(|(connection, _)| connection)
     }
 
     pub fn put(&self, connection: T) {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner).push((connection, Instant::now()));
+        self.waiting.lock().push((connection, Instant::now()));
         let (waiting, close) = (Arc::downgrade(&self.waiting), self.close);
         tokio::spawn(async move {
             tokio::time::sleep(IDLE_TIME).await;

@@ -3,9 +3,10 @@
 use std::fs::{self, File, OpenOptions};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rusqlite::backup::Backup;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, TransactionBehavior};
@@ -70,7 +71,7 @@ impl<S: Schema> Store<S> {
 
     /// The same, but it fails at once where it would have to wait for another thread or process.
     pub fn write_if_free<T>(&self, write: impl FnOnce(&Db<'_, S>) -> Result<T>) -> Result<T> {
-        let mut writer = self.writer.0.try_lock().ok();
+        let mut writer = self.writer.0.try_lock();
         let Some(connection) = writer.as_mut().and_then(|writer| writer.as_mut()) else {
             return Err(Error::new(ErrorCode::Workspace, "The workspace is busy."));
         };
@@ -177,12 +178,12 @@ impl Shared {
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
-        let mut connection = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut connection = self.0.lock();
         work(connection.as_mut().ok_or_else(|| Error::new(ErrorCode::Cancelled, "Tablekeep is closing."))?)
     }
 
     fn close(&self) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        *self.0.lock() = None;
     }
 }
 

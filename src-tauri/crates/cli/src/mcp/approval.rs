@@ -1,9 +1,9 @@
 //! Asking a person through their host, by MCP's elicitation. No argument of a tool can stand for the answer.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rmcp::RoleServer;
 use rmcp::model::{CallToolRequestParams, ElicitRequest, InputRequest, InputRequiredResult, ServerRequest};
 use rmcp::service::{PeerRequestOptions, RequestContext};
@@ -62,7 +62,7 @@ impl Asking {
         // The protocol's versions without a handshake have no requests from the server either.
         if context.protocol_version().is_some_and(|version| !version.has_initialize()) {
             let handle = uuid::Uuid::new_v4().to_string();
-            let mut open = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut open = self.0.lock();
             open.truncate(MOST_OPEN - 1);
             open.push_front((handle.clone(), approval));
             let requests = [(FIELD.to_owned(), InputRequest::Elicitation(form))];
@@ -81,7 +81,7 @@ impl Asking {
     /// `None` unless the call is repeated after [`Asked::Later`].
     pub(super) fn answer_in(&self, request: &CallToolRequestParams) -> Option<Asked> {
         let handle = request.request_state.as_ref()?;
-        let mut open = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.0.lock();
         let place = open.iter().position(|(known, _)| known == handle)?;
         let answer = request.input_responses.as_ref().and_then(|answers| answers.get(FIELD));
         Some(read(open.remove(place)?.1, answer.unwrap_or(&Value::Null)))

@@ -2,12 +2,13 @@
 //! session is unknown under another's token.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use http_body_util::Full;
 use hyper::body::Bytes;
 use hyper::{HeaderMap, Request};
+use parking_lot::Mutex;
 use rmcp::transport::common::http_header::HEADER_SESSION_ID;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{
@@ -53,10 +54,6 @@ pub(super) struct Guest {
     busy_until: Mutex<Instant>,
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Guests {
     pub(crate) fn new(limits: Limits) -> Self {
         let (by_id, calls, stopping, end) = Default::default();
@@ -65,7 +62,7 @@ impl Guests {
 
     pub(super) async fn of(&self, owner: &Owner, identity: &Identity) -> Result<Arc<Guest>> {
         let place = {
-            let mut by_id = locked(&self.by_id);
+            let mut by_id = self.by_id.lock();
             let place = by_id.entry(identity.id().to_owned()).or_default();
             // One who signs in at a provider can call again after their glossary was erased.
             if place.initialized() && !owner.has_glossary_of(identity.id()) {
@@ -109,8 +106,8 @@ impl Guests {
 
     /// Closes the files of those who were removed, or have not called for long.
     pub(super) fn sweep(&self, owner: &Owner) {
-        locked(&self.by_id).retain(|id, place| {
-            let is_active = |guest: &Arc<Guest>| locked(&guest.busy_until).elapsed() < FORGOTTEN_AFTER;
+        self.by_id.lock().retain(|id, place| {
+            let is_active = |guest: &Arc<Guest>| guest.busy_until.lock().elapsed() < FORGOTTEN_AFTER;
             place.get().is_none_or(|guest| is_active(guest) && owner.has_glossary_of(id))
         });
     }
@@ -118,7 +115,7 @@ impl Guests {
     pub(super) async fn close(&self) {
         self.end.cancel();
         self.calls.close().await;
-        locked(&self.by_id).clear();
+        self.by_id.lock().clear();
     }
 }
 
@@ -129,7 +126,7 @@ fn session_id(headers: &HeaderMap) -> Option<String> {
 impl Guest {
     /// Counts a request, or says how long until one is allowed. A whole minute's may come at once.
     pub(super) fn count_request(&self) -> Result<(), Duration> {
-        let (mut busy_until, now) = (locked(&self.busy_until), Instant::now());
+        let (mut busy_until, now) = (self.busy_until.lock(), Instant::now());
         let until = now.max(*busy_until) + self.cost;
         if until > now + MINUTE {
             return Err(until - (now + MINUTE));
@@ -151,7 +148,7 @@ impl Guest {
 
     /// Gives the session that has to make room, if one does.
     fn note_use(&self, id: String) -> Option<String> {
-        let mut ids = locked(&self.session_ids);
+        let mut ids = self.session_ids.lock();
         ids.retain(|other| *other != id);
         ids.push_front(id);
         if ids.len() > MOST_SESSIONS { ids.pop_back() } else { None }

@@ -1,9 +1,9 @@
 //! Turns that run behind the window, which follows their progress.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use tablekeep_domain::Result;
 use tablekeep_store::{ConversationId, TurnId, TurnKey};
@@ -41,12 +41,6 @@ struct Turns {
 #[derive(Default)]
 pub(crate) struct WindowTurns(Mutex<Turns>);
 
-impl WindowTurns {
-    fn turns(&self) -> MutexGuard<'_, Turns> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 impl Turns {
     /// The latest turn with this id.
     fn running(&self, id: TurnId) -> Option<&Running> {
@@ -74,7 +68,7 @@ impl Session {
     pub(super) fn start_turn(&self, question: Question) -> Result<ConversationId> {
         let (session, cancel) = (self.acting_as(question.role.as_deref())?, CancellationToken::new());
         // Held across the write, so that no reader finds the turn stored and not running.
-        let mut turns = self.window_turns.turns();
+        let mut turns = self.window_turns.0.lock();
         let turn = session.begin_turn(&question)?;
         let (key, conversation) = (turn.key(), turn.conversation);
         turns.running.insert(
@@ -84,18 +78,18 @@ impl Session {
         drop(turns);
         let runtime = tokio::runtime::Handle::current();
         tokio::task::spawn_blocking(move || {
-            let mut on_event = |event: TurnEvent<'_>| session.window_turns.turns().record(&key, event);
+            let mut on_event = |event: TurnEvent<'_>| session.window_turns.0.lock().record(&key, event);
             if let Err(error) = runtime.block_on(session.run_turn(&question, turn, &cancel, &mut on_event)) {
                 tracing::warn!(code = ?error.code, "an answer could not be stored");
             }
-            session.window_turns.turns().running.remove(&key);
+            session.window_turns.0.lock().running.remove(&key);
         });
         Ok(conversation)
     }
 
     /// Shows what the turn has so far, then each change, and returns when it has ended.
     pub async fn follow_turn(&self, turn: TurnId, mut show: impl FnMut(TurnProgress)) {
-        let progress = self.window_turns.turns().running(turn).map(|running| running.progress.subscribe());
+        let progress = self.window_turns.0.lock().running(turn).map(|running| running.progress.subscribe());
         let Some(mut progress) = progress else { return };
         progress.mark_changed();
         while progress.changed().await.is_ok() {
@@ -106,20 +100,20 @@ impl Session {
     }
 
     pub(super) fn stop_turn(&self, turn: TurnId) {
-        if let Some(running) = self.window_turns.turns().running(turn) {
+        if let Some(running) = self.window_turns.0.lock().running(turn) {
             running.cancel.cancel();
         }
     }
 
     pub(super) fn stop_conversations(&self, ids: &[ConversationId]) {
-        let turns = self.window_turns.turns();
+        let turns = self.window_turns.0.lock();
         let doomed = turns.running.values().filter(|running| ids.contains(&running.conversation));
         doomed.for_each(|running| running.cancel.cancel());
     }
 
     /// With the real values that this process still has. A turn that it is not running shows as stopped.
     pub(super) fn conversation_in_window(&self, id: ConversationId) -> Result<Conversation> {
-        let turns = self.window_turns.turns();
+        let turns = self.window_turns.0.lock();
         let mut conversation = self.stored_conversation(id)?;
         for turn in &mut conversation.turns {
             let key = turn.key();

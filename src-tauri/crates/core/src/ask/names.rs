@@ -1,8 +1,9 @@
 //! Showing a person the names that the model got stand-ins for.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use tablekeep_cards::MASK;
 use tablekeep_domain::Result;
@@ -19,12 +20,8 @@ const CONVERSATIONS_HELD: usize = 50;
 pub(crate) struct HeldNames(Mutex<VecDeque<(ConversationId, Arc<StandIns>)>>);
 
 impl HeldNames {
-    fn all(&self) -> MutexGuard<'_, VecDeque<(ConversationId, Arc<StandIns>)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(super) fn of(&self, conversation: ConversationId) -> Arc<StandIns> {
-        let mut all = self.all();
+        let mut all = self.0.lock();
         let known = all.iter().position(|(id, _)| *id == conversation).and_then(|at| all.remove(at));
         let names = known.map(|(_, names)| names).unwrap_or_default();
         // Reading old conversations must not push out the names of new ones. A running turn shares its own.
@@ -35,7 +32,7 @@ impl HeldNames {
     }
 
     pub(super) fn forget(&self, conversations: &[ConversationId]) {
-        self.all().retain(|(id, _)| !conversations.contains(id));
+        self.0.lock().retain(|(id, _)| !conversations.contains(id));
     }
 }
 

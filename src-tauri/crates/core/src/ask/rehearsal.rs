@@ -1,8 +1,9 @@
 //! A turn like any other, except that it is not shown its own verified question and leaves nothing behind.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tablekeep_domain::Result;
 use tokio_util::sync::CancellationToken;
 
@@ -27,13 +28,9 @@ pub(crate) struct Rehearsed {
 }
 
 impl Rehearsal {
-    fn so_far(&self) -> MutexGuard<'_, Rehearsed> {
-        self.so_far.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// In place of storing the turn.
     pub(super) fn record(&self, outcome: &Outcome, drew_on: &Stamps) {
-        let mut so_far = self.so_far();
+        let mut so_far = self.so_far.lock();
         so_far.outcome.clone_from(outcome);
         so_far.drew_on.clone_from(drew_on);
     }
@@ -60,12 +57,12 @@ impl Session {
         };
         let mut on_event = |event: TurnEvent<'_>| {
             if let TurnEvent::Unmasked(query, rows) = event {
-                rehearsal.so_far().unmasked.insert(query, rows);
+                rehearsal.so_far.lock().unmasked.insert(query, rows);
             }
         };
         let question = Question { connection, role: None, conversation: None, text };
         let ended = session.run_turn(&question, turn, cancel, &mut on_event).await?;
-        let mut rehearsed = std::mem::take(&mut *rehearsal.so_far());
+        let mut rehearsed = std::mem::take(&mut *rehearsal.so_far.lock());
         rehearsed.outcome.error = ended.outcome.error;
         Ok(rehearsed)
     }

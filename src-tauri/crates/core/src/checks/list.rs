@@ -1,8 +1,9 @@
 //! Comparing what the account can read now with the stored tables.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use tablekeep_domain::{
     Cause, Connection, Error, ErrorCode, ListedTable, Listing, Observations, Result, TableId, TableName,
     TableRecord, TableState,
@@ -33,7 +34,7 @@ pub(crate) struct Listed {
 
 impl Listed {
     pub(super) fn counts(&self) -> MutexGuard<'_, Counts> {
-        self.counts.lock().unwrap_or_else(PoisonError::into_inner)
+        self.counts.lock()
     }
 
     /// A later finding about a table replaces the earlier one.

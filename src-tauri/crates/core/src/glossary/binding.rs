@@ -1,8 +1,9 @@
 //! The glossary as one asker's queries see it: terms by name, on the tables that they can use.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tablekeep_domain::{ErrorCode, Result, TableName};
 use tablekeep_glossary::Entry;
 use tablekeep_review::{Formula, Glossary, TableFacts, Term, terms_used};
@@ -99,12 +100,7 @@ impl Glossary for Binding<'_> {
                 .ok()
                 .map(Arc::new)
         };
-        self.facts
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(name.clone())
-            .or_insert_with(read)
-            .clone()
+        self.facts.lock().entry(name.clone()).or_insert_with(read).clone()
     }
 }
 

@@ -1,9 +1,9 @@
 //! Find terms with AI: a model reads documents and cards, and what it can quote goes to the review list.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
 use futures::{StreamExt, stream};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Error, ErrorCode, Result, TableId};
 use tablekeep_glossary::{Entry, Link, document_paths, document_text, passages, quotes_source};
@@ -69,7 +69,7 @@ impl Owner {
     }
 
     fn with_search<T>(&self, act: impl FnOnce(&mut Option<(FindProgress, CancellationToken)>) -> T) -> T {
-        act(&mut self.term_search.0.lock().unwrap_or_else(PoisonError::into_inner))
+        act(&mut self.term_search.0.lock())
     }
 
     fn count(&self, count: impl FnOnce(&mut FindProgress)) {

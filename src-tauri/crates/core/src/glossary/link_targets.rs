@@ -1,8 +1,9 @@
 //! The stored tables as links see them: by name, with the columns last known to be there.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use tablekeep_domain::{
     Change, Connection, Engine, Error, ErrorCode, Result, TableName, TableRecord, linked_table, resolve_table,
@@ -51,7 +52,7 @@ pub(crate) struct LinkTargetsCache(Mutex<Option<(i64, Arc<LinkTargets>)>>);
 
 impl Workspace {
     pub(super) fn link_targets(&self) -> Result<Arc<LinkTargets>> {
-        let mut cache = self.link_targets_cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cache = self.link_targets_cache.0.lock();
         let revision = self.organization.revision()?;
         if let Some((_, targets)) = cache.as_ref().filter(|(built, _)| *built == revision) {
             return Ok(targets.clone());

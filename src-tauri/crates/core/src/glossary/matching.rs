@@ -1,7 +1,8 @@
 //! What a question loads, for one asker.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Error, ErrorCode, Result, TableName};
 use tablekeep_glossary::{
@@ -75,7 +76,7 @@ pub(crate) struct GlossaryCache(Mutex<Option<(Option<i64>, Arc<Glossary>)>>);
 
 impl GlossaryCache {
     fn of<S: Schema>(&self, store: &Store<S>) -> Result<Arc<Glossary>> {
-        let mut cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cache = self.0.lock();
         let version = store.read(|db| db.glossary_version())?;
         if let Some((_, glossary)) = cache.as_ref().filter(|(built, _)| *built == version) {
             return Ok(glossary.clone());

@@ -1,10 +1,11 @@
 //! Access tokens of the company's OpenID provider. Tablekeep verifies them, and issues none.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jsonwebtoken::jwk::{AlgorithmParameters, Jwk};
 use jsonwebtoken::{DecodingKey, Validation};
+use parking_lot::RwLock;
 use serde_json::Value;
 use tablekeep_domain::{Error, ErrorCode, Result};
 use tablekeep_model::{Url, http_client, is_loopback};
@@ -79,7 +80,7 @@ impl SignOn {
         *asked_at = Some(Instant::now());
         let keys =
             keys.inspect_err(|error| tracing::warn!(code = ?error.code, "no keys from the OpenID provider"))?;
-        *self.0.keys.write().unwrap_or_else(PoisonError::into_inner) = Some((Instant::now(), keys));
+        *self.0.keys.write() = Some((Instant::now(), keys));
         Ok(())
     }
 
@@ -101,7 +102,7 @@ impl SignOn {
 
     /// The known keys that may be meant, and whether it is time to ask for them again.
     fn keys_named(&self, id: Option<&String>) -> (Vec<DecodingKey>, bool) {
-        let keys = self.0.keys.read().unwrap_or_else(PoisonError::into_inner);
+        let keys = self.0.keys.read();
         let Some((fetched_at, keys)) = &*keys else { return (Vec::new(), true) };
         let named = keys.iter().filter(|key| id.is_none() || key.common.key_id.as_ref() == id);
         (named.filter_map(|key| DecodingKey::from_jwk(key).ok()).collect(), fetched_at.elapsed() > KEYS_LAST)

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
+use parking_lot::Mutex;
 use tablekeep_domain::{Card, Edits, Join, Note, Result, Role, TableId, TableName, TableRecord};
 use tablekeep_store::{Db, Organization};
 
@@ -84,7 +85,7 @@ impl Audience {
 
     /// Values were read with the administrator's account, which may see rows that the role's people do not.
     pub(crate) fn gets_no_values_of(&self, db: &Tx<'_>, table: TableId) -> Result<bool> {
-        Ok(match self.secured.lock().unwrap_or_else(PoisonError::into_inner).entry(table) {
+        Ok(match self.secured.lock().entry(table) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(unknown) => *unknown.insert(db.is_under_row_security(table)?),
         })

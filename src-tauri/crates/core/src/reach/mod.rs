@@ -10,8 +10,9 @@ mod view_base;
 mod view_sql;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use tablekeep_domain::{
     Change, Connection, Result, RoleLogin, TableId, TableName, UsableTable, linked_table, resolve_table,
     usable,
@@ -145,7 +146,7 @@ impl Session {
 
     /// As of this moment, whichever process made the last change.
     pub(crate) fn reach(&self, connection: &str) -> Result<Arc<Reach>> {
-        let mut cache = self.reaches.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cache = self.reaches.0.lock();
         let revision = self.organization.revision()?;
         if cache.0 != revision {
             *cache = (revision, HashMap::new());

@@ -1,9 +1,10 @@
 //! Verified questions as a model's examples, and as what its queries are compared with.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Basis, ConnectionId, QuestionId, Result, VerifiedQuestion};
 use tablekeep_search::QuestionIndex;
@@ -87,8 +88,7 @@ pub(crate) struct QuestionIndexes(Mutex<HashMap<ConnectionId, Versioned>>);
 
 impl QuestionIndexes {
     fn of(&self, db: &Db<'_, Organization>, connection: ConnectionId) -> Result<Arc<Indexed>> {
-        let (mut cache, version) =
-            (self.0.lock().unwrap_or_else(PoisonError::into_inner), db.questions_version()?);
+        let (mut cache, version) = (self.0.lock(), db.questions_version()?);
         if let Some((_, indexed)) = cache.get(&connection).filter(|(own, _)| *own == version) {
             return Ok(indexed.clone());
         }

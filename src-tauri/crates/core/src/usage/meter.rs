@@ -1,12 +1,13 @@
 //! A call only adds to counters in memory. They are written together, a few seconds later.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use parking_lot::Mutex;
 use tablekeep_domain::{Error, ErrorCode, Result};
 use tablekeep_store::{Counter, Measure, Schema, Store, Usage};
 
@@ -26,10 +27,6 @@ pub(crate) struct Meter {
     /// Opened when first needed, so that a workspace whose tools nobody calls has no such file.
     store: Mutex<Option<Arc<Store<Usage>>>>,
     pub(super) has_served: AtomicBool,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Session {
@@ -58,7 +55,7 @@ impl Session {
 
 impl Meter {
     fn add(&self, counts: impl IntoIterator<Item = ((Counter, bool), u32)>) {
-        let mut pending = locked(&self.pending);
+        let mut pending = self.pending.lock();
         counts.into_iter().for_each(|(counter, more)| *pending.entry(counter).or_default() += more);
     }
 }
@@ -69,7 +66,7 @@ impl Workspace {
     }
 
     pub(super) fn usage_store(&self) -> Result<Arc<Store<Usage>>> {
-        let mut store = locked(&self.meter.store);
+        let mut store = self.meter.store.lock();
         match &*store {
             Some(open) => Ok(open.clone()),
             None => Ok(store.insert(Arc::new(Store::open(&self.home).map_err(with_way_out)?)).clone()),
@@ -84,8 +81,8 @@ impl Workspace {
 
     /// What cannot be written now waits for the next time.
     fn write_usage(&self) -> Result<()> {
-        let _one_at_a_time = locked(&self.meter.writing);
-        let batch = std::mem::take(&mut *locked(&self.meter.pending));
+        let _one_at_a_time = self.meter.writing.lock();
+        let batch = std::mem::take(&mut *self.meter.pending.lock());
         if batch.is_empty() {
             return Ok(());
         }
@@ -105,7 +102,7 @@ impl Workspace {
         warn_of(
             self.write_usage().and_then(|()| if has_counted { self.prune_usage_daily() } else { Ok(()) }),
         );
-        locked(&self.meter.store).iter().for_each(|store| store.close());
+        self.meter.store.lock().iter().for_each(|store| store.close());
     }
 }
 

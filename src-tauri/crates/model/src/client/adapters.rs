@@ -1,6 +1,6 @@
 //! One request through genai's adapter for the protocol.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use futures::StreamExt;
 use genai::adapter::AdapterKind;
@@ -10,6 +10,7 @@ use genai::chat::{
 };
 use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget};
+use parking_lot::Mutex;
 use secrecy::ExposeSecret;
 use serde_json::{Map, Value, json};
 
@@ -132,7 +133,7 @@ impl Client {
             Some(parsed) => parsed,
             None => self.whole(request, *ways, &extras).await,
         };
-        let extras = std::mem::take(&mut *extras.lock().unwrap_or_else(PoisonError::into_inner));
+        let extras = std::mem::take(&mut *extras.lock());
         if let Some(error) = &extras.error {
             return Err(Failure::reported(error));
         }
@@ -164,7 +165,7 @@ impl Client {
             Err(genai::Error::ChatResponseGeneration { response_body, .. }) => Some(&**response_body),
             Err(_) => None,
         };
-        body.into_iter().for_each(|body| extras.lock().unwrap_or_else(PoisonError::into_inner).read(body));
+        body.into_iter().for_each(|body| extras.lock().read(body));
         let response = response?;
         let (content, reasoning) = (response.content, response.reasoning_content);
         Ok(Parsed { content, reasoning, stop: response.stop_reason, usage: response.usage })
@@ -180,7 +181,7 @@ impl Client {
     ) -> Result<Option<Parsed>, Failure> {
         let extras = extras.clone();
         let sink = FnSink::new(move |_: &FrameCtx, frame: RawFrameRef<'_>| {
-            extras.lock().unwrap_or_else(PoisonError::into_inner).read(&frame.json().unwrap_or_default());
+            extras.lock().read(&frame.json().unwrap_or_default());
         });
         let options = (self.options(request, ways).with_raw_frame_sink(sink))
             .with_capture_usage(true)

@@ -11,10 +11,11 @@ mod ways;
 mod wire;
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use reqwest::Url;
 use secrecy::{ExposeSecret, SecretString};
 use tablekeep_domain::{Error, ErrorCode, Result};
@@ -105,12 +106,8 @@ impl Client {
         })
     }
 
-    fn ways(&self) -> MutexGuard<'_, Ways> {
-        self.ways.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     async fn send(&self, request: &Request, listener: &mut Listener<'_>) -> Result<Reply> {
-        let known = *self.ways();
+        let known = *self.ways.lock();
         let (mut ways, mut tries) = (known, 0);
         loop {
             let started = self.pace.turn().await?;
@@ -119,7 +116,7 @@ impl Client {
                 Ok(reply) => {
                     self.pace.answered();
                     if ways != known {
-                        *self.ways() = ways;
+                        *self.ways.lock() = ways;
                     }
                     return Ok(reply);
                 }

@@ -1,8 +1,8 @@
 //! A rate limit belongs to the account, so one refused request makes all of them wait.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tablekeep_domain::{Error, ErrorCode, Result};
 use tokio::time::Instant;
 
@@ -36,16 +36,12 @@ impl Pace {
         Self { most_waits, state: Mutex::new(State { resume: Instant::now(), waits: 0, halted: None }) }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn halt_when(&self, halted: Halted) {
-        self.state().halted = Some(halted);
+        self.state.lock().halted = Some(halted);
     }
 
     pub fn go_on(&self) -> Result<()> {
-        let halted = self.state().halted.clone();
+        let halted = self.state.lock().halted.clone();
         if halted.is_some_and(|halted| halted()) {
             return Err(Error::new(ErrorCode::Cancelled, "The request to the model was cancelled."));
         }
@@ -63,7 +59,7 @@ impl Pace {
     /// Waits until a request may start, and says when that was.
     pub async fn turn(&self) -> Result<Instant> {
         loop {
-            let (now, resume) = (Instant::now(), self.state().resume);
+            let (now, resume) = (Instant::now(), self.state.lock().resume);
             if resume <= now {
                 return Ok(now);
             }
@@ -72,12 +68,12 @@ impl Pace {
     }
 
     pub fn answered(&self) {
-        self.state().waits = 0;
+        self.state.lock().waits = 0;
     }
 
     /// Notes that a request met the limit. False once waiting has not helped.
     pub fn slow_down(&self, started: Instant, asked: Option<Duration>) -> bool {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         let mut pause = asked.unwrap_or_default();
         // Requests that were refused together count once.
         if started >= state.resume {

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use futures::{FutureExt, TryStreamExt};
+use parking_lot::Mutex;
 use tablekeep_domain::{Error, ErrorCode, Result};
 use tokio::time::timeout;
 
@@ -33,10 +34,6 @@ struct Work {
     answers: Vec<Option<Result<Grid>>>,
     /// The answer of every job that was never run.
     failure: Option<Error>,
-}
-
-fn lock(work: &Mutex<Work>) -> MutexGuard<'_, Work> {
-    work.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn trips(jobs: &[Job]) -> VecDeque<Range<usize>> {
@@ -84,26 +81,26 @@ impl Pool {
         let workers = trips.len().min(self.queue.size);
         let work = Mutex::new(Work { trips, answers: jobs.iter().map(|_| None).collect(), failure: None });
         futures::future::join_all((0..workers).map(|_| self.work(&jobs, &work))).await;
-        let Work { answers, failure, .. } = work.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Work { answers, failure, .. } = work.into_inner();
         let failure = failure.unwrap_or_else(errors::lost);
         answers.into_iter().map(|answer| answer.unwrap_or_else(|| Err(failure.clone()))).collect()
     }
 
     async fn work(&self, jobs: &[Job], work: &Mutex<Work>) {
         let _place = self.queue.enter().await;
-        if lock(work).trips.is_empty() {
+        if work.lock().trips.is_empty() {
             return;
         }
         // When an account has few connections, those that did open do all the work.
         let mut connection = match self.connection().await {
             Ok(connection) => connection,
-            Err(error) => return lock(work).failure = Some(error),
+            Err(error) => return work.lock().failure = Some(error),
         };
         loop {
-            let Some(trip) = lock(work).trips.pop_front() else { return self.idle.put(connection) };
+            let Some(trip) = work.lock().trips.pop_front() else { return self.idle.put(connection) };
             let mut answers = Vec::new();
             let outcome = self.round_trip(&mut connection, &jobs[trip.clone()], &mut answers).await;
-            let (mut work, rest) = (lock(work), trip.start + answers.len()..trip.end);
+            let (mut work, rest) = (work.lock(), trip.start + answers.len()..trip.end);
             trip.zip(answers).for_each(|(at, answer)| work.answers[at] = Some(answer));
             match outcome {
                 Ok(()) if rest.is_empty() => {}

@@ -3,9 +3,10 @@
 
 use std::io;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
+use parking_lot::Mutex;
 use tablekeep_domain::{Address, TlsMode};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
@@ -47,30 +48,26 @@ impl Tap {
         Box::new(Tapped { server, tap: Arc::clone(self), message })
     }
 
-    fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// While set, a row that is too large to hold cuts the connection.
     pub(super) fn bound_rows(&self, bounds_rows: bool) {
-        let mut seen = self.seen();
+        let mut seen = self.seen.lock();
         (seen.bounds_rows, seen.bytes_since_row) = (bounds_rows, 0);
     }
 
     pub(super) fn row_was_taken(&self) {
-        self.seen().bytes_since_row = 0;
+        self.seen.lock().bytes_since_row = 0;
     }
 
     pub(super) fn has_cut(&self) -> bool {
-        self.seen().has_cut
+        self.seen.lock().has_cut
     }
 
     pub(super) fn cancel_key(&self) -> Vec<u8> {
-        self.seen().cancel_key.clone()
+        self.seen.lock().cancel_key.clone()
     }
 
     pub(super) fn take_notices(&self) -> Vec<String> {
-        std::mem::take(&mut self.seen().notices)
+        std::mem::take(&mut self.seen.lock().notices)
     }
 }
 
@@ -136,7 +133,7 @@ impl AsyncRead for Tapped {
     ) -> Poll<io::Result<()>> {
         let (Self { server, tap, message }, before) = (self.get_mut(), buffer.filled().len());
         ready!(Pin::new(server).poll_read(cx, buffer))?;
-        let (bytes, mut seen) = (&buffer.filled()[before..], tap.seen());
+        let (bytes, mut seen) = (&buffer.filled()[before..], tap.seen.lock());
         if let Some(message) = message {
             message.follow(bytes, &mut seen);
         } else if seen.bounds_rows {

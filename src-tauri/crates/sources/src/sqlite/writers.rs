@@ -8,7 +8,9 @@ mod unix {
     use std::fs::File;
     use std::os::unix::fs::MetadataExt;
     use std::path::Path;
-    use std::sync::{Arc, Mutex, PoisonError};
+    use std::sync::Arc;
+
+    use parking_lot::Mutex;
 
     use rustix::process::{Flock, FlockType, fcntl_getlk};
 
@@ -27,7 +29,7 @@ mod unix {
     impl Writers {
         pub fn of(path: &Path) -> std::io::Result<Self> {
             let id = path.metadata().map(|file| (file.dev(), file.ino()))?;
-            let mut watched = WATCHED.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut watched = WATCHED.lock();
             if let Some((_, file)) = watched.iter().find(|(known, _)| *known == id) {
                 return Ok(Self(Some(Arc::clone(file))));
             }
@@ -44,7 +46,7 @@ mod unix {
 
     impl Drop for Writers {
         fn drop(&mut self) {
-            let mut watched = WATCHED.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut watched = WATCHED.lock();
             self.0 = None;
             watched.retain(|(_, file)| Arc::strong_count(file) > 1);
         }

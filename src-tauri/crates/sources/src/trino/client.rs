@@ -1,8 +1,8 @@
 //! Trino's client protocol: post a statement, follow its pages, and delete it if they are not all wanted.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use reqwest::header::{HeaderValue, RETRY_AFTER};
 use reqwest::{RequestBuilder, StatusCode, Url, redirect};
 use serde::Deserialize;
@@ -204,13 +204,13 @@ impl Client {
                 next = url.map(|url| client.http.get(url));
             }
         });
-        let mut errands = self.errands.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut errands = self.errands.lock();
         errands.retain(|errand| !errand.is_finished());
         errands.push(errand);
     }
 
     pub async fn close(&self) {
-        let errands = std::mem::take(&mut *self.errands.lock().unwrap_or_else(PoisonError::into_inner));
+        let errands = std::mem::take(&mut *self.errands.lock());
         futures::future::join_all(errands).await;
     }
 }

@@ -1,9 +1,9 @@
 //! How much of a table may be read, by the planner's statistics, and which part.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use tablekeep_domain::{ErrorCode, ListedColumn, ListedTable, Result, TableKind, TableName, TypeFamily};
 
@@ -30,7 +30,7 @@ impl<T> Default for Remembered<T> {
 
 impl<T: Clone> Remembered<T> {
     pub async fn or_find(&self, table: &TableName, find: impl Future<Output = Result<T>>) -> Result<T> {
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || self.0.lock();
         let recent = known().get(table).filter(|(at, _)| at.elapsed() < REMEMBERED_FOR).cloned();
         if let Some((_, found)) = recent {
             return Ok(found);

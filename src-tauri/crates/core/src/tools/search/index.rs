@@ -2,8 +2,9 @@
 //! changed are read again.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tablekeep_domain::{Error, Result, UsableTable};
 use tablekeep_search::{Index, Revision, Search};
@@ -39,15 +40,8 @@ pub(super) struct TableIndex {
 impl Session {
     pub(super) fn search_index(&self, reach: &Arc<Reach>) -> Result<Arc<TableIndex>> {
         let key = (reach.connection.name.clone(), self.role_name().map(str::to_owned));
-        let slot = self
-            .search_indexes
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(key)
-            .or_default()
-            .clone();
-        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = self.search_indexes.0.lock().entry(key).or_default().clone();
+        let mut slot = slot.lock();
         // Every write to the store makes a new reach.
         if let Some((_, index)) = slot.as_ref().filter(|(fitted, _)| fitted.as_ptr() == Arc::as_ptr(reach)) {
             return Ok(index.clone());

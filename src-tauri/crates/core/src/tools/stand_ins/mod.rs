@@ -3,9 +3,10 @@
 mod spelling;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use parking_lot::Mutex;
 use tablekeep_domain::{Error, ErrorCode, Result, TableName, is_mention, is_syllabic};
 
 pub(crate) use self::spelling::{stand_ins_in, with_replaced};
@@ -55,13 +56,9 @@ struct Held {
 pub(crate) struct StandIns(Mutex<Held>);
 
 impl StandIns {
-    fn held(&self) -> MutexGuard<'_, Held> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// The same one for the same name. `None` once there are too many.
     pub(crate) fn issue(&self, name: &str, source: &Arc<NameSource>) -> Option<String> {
-        let Held { names, stand_ins } = &mut *self.held();
+        let Held { names, stand_ins } = &mut *self.0.lock();
         let stand_in = match stand_ins.get(name) {
             Some(known) => known.clone(),
             None if names.len() >= MOST_NAMES => return None,
@@ -78,11 +75,11 @@ impl StandIns {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.held().names.is_empty()
+        self.0.lock().names.is_empty()
     }
 
     pub(crate) fn name(&self, stand_in: &str) -> Option<Name> {
-        self.held().names.get(stand_in).cloned()
+        self.0.lock().names.get(stand_in).cloned()
     }
 
     /// A name goes when its rows would no longer be sent to a model. With no reach, all do.
@@ -92,7 +89,7 @@ impl StandIns {
                 reach.and_then(|reach| reach.table(*id)).is_some_and(|now| stamp.holds(now))
             })
         };
-        let Held { names, stand_ins } = &mut *self.held();
+        let Held { names, stand_ins } = &mut *self.0.lock();
         names.retain(|_, name| {
             name.sources.retain(holds);
             !name.sources.is_empty()
@@ -102,7 +99,7 @@ impl StandIns {
 
     /// Each stand-in becomes what `write` makes of it and its name, or says that the name is gone.
     fn rewrite(&self, text: &str, write: impl Fn(&str, &str) -> String) -> String {
-        let held = self.held();
+        let held = self.0.lock();
         let written = stand_ins_in(text).map(|(place, stand_in)| {
             (
                 place,
@@ -133,7 +130,7 @@ impl StandIns {
     /// Puts stand-ins for the whole names that a person repeats from an answer. A lone word stays, since "May" and
     /// "Paris" are names too, unless it stands beside a name from another column.
     pub(crate) fn conceal(&self, text: &str) -> Result<String> {
-        let held = self.held();
+        let held = self.0.lock();
         let mut names: Vec<_> = held.names.iter().collect();
         // Of those that differ only in letter case, the first is found: the one as typed, or else as stored.
         names.sort_by_cached_key(|(_, name)| (!text.contains(&name.text), name.columns().next().is_none()));
