@@ -45,7 +45,7 @@ impl SharedAnswer {
 }
 
 fn digest(value: &Value) -> String {
-    Sha256::digest(value.to_string()).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(Sha256::digest(value.to_string()))
 }
 
 impl Tenants {

@@ -12,6 +12,14 @@ pub fn listed<T: AsRef<str>>(items: &[T], most: usize) -> String {
     }
 }
 
+/// The first `most_chars` characters, and "…" if there were more.
+pub fn shortened(text: &str, most_chars: usize) -> String {
+    match text.char_indices().nth(most_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 /// As in "12,345".
 pub fn thousands(number: u64) -> String {
     match number / 1_000 {

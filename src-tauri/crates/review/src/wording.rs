@@ -1,5 +1,6 @@
 //! Figures, values and names in a finding's message.
 
+use tablekeep_domain::shortened;
 use tablekeep_sql::{ExprId, RelationId, Source};
 
 use crate::Review;
@@ -24,17 +25,13 @@ pub(crate) fn rows(count: f64) -> String {
     format!("{} row{}", figure(count), if count == 1.0 { "" } else { "s" })
 }
 
-fn cut(text: &str, chars: usize) -> String {
-    text.char_indices().nth(chars).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
-}
-
 pub(crate) fn quoted(value: &str) -> String {
-    format!("'{}'", cut(value, LONGEST_VALUE).replace('\'', "''"))
+    format!("'{}'", shortened(value, LONGEST_VALUE).replace('\'', "''"))
 }
 
 impl Review<'_> {
     pub(crate) fn shown(&self, value: ExprId) -> String {
-        cut(&self.sql(value), LONGEST_SQL)
+        shortened(&self.sql(value), LONGEST_SQL)
     }
 
     /// A relation by its table's name, or else by its own.

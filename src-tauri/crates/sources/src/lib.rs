@@ -24,6 +24,7 @@ pub use driver::{Abilities, DRIVERS, Driver, dialect, driver, open};
 pub use duckdb::duckdb_program;
 pub use postgres::postgres_connection;
 pub use read::MATCHED_WHOLE;
+pub use result::cancelled;
 pub use sample::*;
 pub use source::*;
 pub use url::{Url, display_url, parse_url, read_url, url_forms};

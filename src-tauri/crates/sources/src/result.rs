@@ -117,7 +117,7 @@ impl Capped {
     }
 }
 
-pub(crate) fn cancelled() -> Error {
+pub fn cancelled() -> Error {
     Error::new(ErrorCode::Cancelled, "The query was cancelled.")
 }
 

@@ -7,13 +7,13 @@ mod quoting;
 
 use jiff::Timestamp;
 use tablekeep_domain::{
-    CardView, Change, Coverage, TableKind, change_summary, deprecation_remark, listed, thousands,
+    CardView, Change, Coverage, TableKind, change_summary, deprecation_remark, listed, shortened, thousands,
 };
 
 use facts::facts;
 pub use facts::{filter_sql, stated_facts};
 use joins::joins;
-use quoting::{cut, data_type, identifier, literal, prose, table};
+use quoting::{data_type, identifier, literal, prose, table};
 
 /// Columns past the first limit get a name and a type, and those past the second a count.
 const DESCRIBED_COLUMNS: usize = 80;
@@ -161,7 +161,7 @@ fn sample_rows(view: &CardView) -> Vec<String> {
         columns.iter().map(|one| identifier(view.engine, column::present_name(view, one))).collect();
     let rows = (0..columns[0].values.samples.len()).map(|row| {
         let cells = columns.iter().map(|column| match column.values.samples.get(row) {
-            Some(Some(value)) => literal(&cut(value, 40), column.family),
+            Some(Some(value)) => literal(&shortened(value, 40), column.family),
             _ => "NULL".to_owned(),
         });
         format!("- {}", cells.collect::<Vec<_>>().join(", "))

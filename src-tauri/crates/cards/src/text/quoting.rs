@@ -1,6 +1,6 @@
 //! Text from databases and people, kept on its line and inside its delimiters.
 
-use tablekeep_domain::{Engine, TableName, TypeFamily};
+use tablekeep_domain::{Engine, TableName, TypeFamily, shortened};
 use tablekeep_sources::dialect;
 
 use crate::values::is_number;
@@ -22,24 +22,17 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
-pub fn cut(text: &str, chars: usize) -> String {
-    match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 /// In double quotes.
 pub fn prose(text: &str, chars: usize) -> String {
-    format!("\"{}\"", one_line(&cut(text.trim(), chars).replace('\\', "\\\\").replace('"', "\\\"")))
+    format!("\"{}\"", one_line(&shortened(text.trim(), chars).replace('\\', "\\\\").replace('"', "\\\"")))
 }
 
 /// As SQL writes it.
 pub fn literal(value: &str, family: TypeFamily) -> String {
     match family {
-        TypeFamily::Integer | TypeFamily::Number if is_number(value) => cut(value, VALUE_CHARS),
+        TypeFamily::Integer | TypeFamily::Number if is_number(value) => shortened(value, VALUE_CHARS),
         TypeFamily::Boolean if value == "true" || value == "false" => value.to_owned(),
-        _ => format!("'{}'", one_line(&cut(value, VALUE_CHARS)).replace('\'', "''")),
+        _ => format!("'{}'", one_line(&shortened(value, VALUE_CHARS)).replace('\'', "''")),
     }
 }
 
@@ -48,7 +41,7 @@ pub fn data_type(text: &str) -> String {
     match text.split_once("('") {
         Some(("enum", _)) => "enum".to_owned(),
         // A set has no codes to show its members, since a row holds any number of them.
-        Some(("set", _)) => one_line(&cut(text, SET_CHARS)),
+        Some(("set", _)) => one_line(&shortened(text, SET_CHARS)),
         _ if text.len() <= VALUE_CHARS
             && text.chars().all(|c| c.is_alphanumeric() || " _.,()[]".contains(c)) =>
         {

@@ -5,12 +5,11 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tablekeep_compare::{Difference, difference};
-use tablekeep_domain::{counted, listed};
+use tablekeep_domain::{counted, listed, shortened};
 use ts_rs::TS;
 
 use super::judging::Ran;
 use crate::Rows;
-use crate::tools::shortened;
 
 const ROWS_KEPT: usize = 10;
 const COLUMNS_KEPT: usize = 20;

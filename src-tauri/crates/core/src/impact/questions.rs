@@ -20,8 +20,7 @@ use super::{Assessment, DefinitionKind, Event, Impact, Judged};
 use crate::views::names_in;
 
 pub(crate) fn digest(value: &impl Serialize) -> String {
-    let hash = Sha256::digest(json!(value).to_string());
-    hash.iter().take(12).map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&Sha256::digest(json!(value).to_string())[..12])
 }
 
 /// One for each code, since a column's new codes are a single change that grows and shrinks.

@@ -7,12 +7,11 @@ use jsonwebtoken::jwk::{AlgorithmParameters, Jwk};
 use jsonwebtoken::{DecodingKey, Validation};
 use parking_lot::RwLock;
 use serde_json::Value;
-use tablekeep_domain::{Error, ErrorCode, Result};
+use tablekeep_domain::{Error, ErrorCode, Result, shortened};
 use tablekeep_model::{Url, http_client, is_loopback};
 use tablekeep_team::format::sha256;
 
 use super::callers::{Identity, bad_token, no_role};
-use crate::tools::shortened;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A key that the provider withdraws is trusted for this long.

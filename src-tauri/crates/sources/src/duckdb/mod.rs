@@ -84,10 +84,6 @@ impl Backend for Duckdb {
         format!("{}::VARCHAR", DIALECT.quote(&column.name))
     }
 
-    fn literal(text: &str) -> String {
-        format!("'{}'", text.replace('\'', "''"))
-    }
-
     async fn run(&self, jobs: Vec<Job>) -> Vec<Result<Grid>> {
         let mut answers = Vec::with_capacity(jobs.len());
         while answers.len() < jobs.len() {

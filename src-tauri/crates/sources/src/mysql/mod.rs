@@ -22,7 +22,9 @@ pub(crate) use types::cell_kind;
 use self::dialect::DIALECT;
 use crate::driver::{Abilities, Driver, Urls};
 use crate::net::{Connector, Pool, Wire};
-use crate::read::{Access, Backend, Grid, Job, Key, Portion, Reader, comma_separated, key_slices};
+use crate::read::{
+    Access, Backend, Grid, Job, Key, Portion, Reader, comma_separated, key_slices, standard_literal,
+};
 use crate::{CELL_CHARS, Query, QueryResult};
 
 /// Each step through an index is a statement.
@@ -53,7 +55,7 @@ pub(crate) fn literal(text: &str) -> String {
     if text.contains(['\\', '\0']) {
         format!("_utf8mb4 X'{}'", hex::encode_upper(text))
     } else {
-        format!("'{}'", text.replace('\'', "''"))
+        standard_literal(text)
     }
 }
 

@@ -59,6 +59,11 @@ impl Access {
     }
 }
 
+/// For an engine in which a backslash escapes nothing.
+pub(crate) fn standard_literal(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
 #[async_trait]
 pub(crate) trait Backend: Send + Sync + Sized {
     const DIALECT: &'static Dialect;
@@ -84,7 +89,9 @@ pub(crate) trait Backend: Send + Sync + Sized {
     /// expression for the second wherever a join would match them.
     fn comparable(column: &ListedColumn, other: &ListedColumn) -> String;
 
-    fn literal(text: &str) -> String;
+    fn literal(text: &str) -> String {
+        standard_literal(text)
+    }
 
     /// Answers in the order asked.
     async fn run(&self, jobs: Vec<Job>) -> Vec<Result<Grid>>;

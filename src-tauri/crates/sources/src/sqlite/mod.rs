@@ -168,10 +168,6 @@ impl Backend for Sqlite {
         }
     }
 
-    fn literal(text: &str) -> String {
-        format!("'{}'", text.replace('\'', "''"))
-    }
-
     fn group_key(column: &ListedColumn) -> String {
         format!("{} COLLATE BINARY", Self::text(column))
     }

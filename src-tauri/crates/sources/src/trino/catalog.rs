@@ -9,8 +9,8 @@ use tablekeep_domain::{
 
 use super::dialect::DIALECT;
 use super::errors::Failure;
-use super::{Trino, literal, types};
-use crate::read::{Grid, Row, comma_separated, marker_of};
+use super::{Trino, types};
+use crate::read::{Grid, Row, comma_separated, marker_of, standard_literal};
 
 /// More names than this are not worth naming: the connector would look each one up.
 const MOST_NAMED: usize = 100;
@@ -31,7 +31,7 @@ struct Found {
 
 fn any_of<'a>(column: &str, values: impl IntoIterator<Item = &'a str>) -> String {
     let values: std::collections::BTreeSet<_> = values.into_iter().collect();
-    format!("{column} IN ({})", comma_separated(values.into_iter().map(literal)))
+    format!("{column} IN ({})", comma_separated(values.into_iter().map(standard_literal)))
 }
 
 /// What is asked of one catalog.
@@ -77,7 +77,7 @@ impl Scope<'_> {
              WHERE catalog_name = {catalog} AND {}",
             self.condition("schema_name", "table_name"),
             self.condition("schema_name", "name"),
-            catalog = literal(self.catalog)
+            catalog = standard_literal(self.catalog)
         )
     }
 }

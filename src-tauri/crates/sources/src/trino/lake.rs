@@ -6,8 +6,8 @@ use tablekeep_domain::{ErrorCode, ListedColumn, ListedTable, Result, TableName, 
 
 use super::dialect::DIALECT;
 use super::errors::Failure;
-use super::{Trino, literal, types};
-use crate::read::{Grid, comma_separated, each_until_lost};
+use super::{Trino, types};
+use crate::read::{Grid, comma_separated, each_until_lost, standard_literal};
 
 /// Iceberg names a partition field after its column and its transform.
 const TIME_TRANSFORMS: [&str; 4] = ["_year", "_month", "_day", "_hour"];
@@ -91,7 +91,7 @@ impl Trino {
         let test = |(at, Key { column, operator, .. }): (usize, &Key)| {
             let name = DIALECT.quote(&column.name);
             row.get(at + 1).map_or(format!("{name} IS NULL"), |value| {
-                format!("{name} {operator} CAST({} AS {})", literal(value), column.data_type)
+                format!("{name} {operator} CAST({} AS {})", standard_literal(value), column.data_type)
             })
         };
         let condition = keys.iter().enumerate().map(test).collect::<Vec<_>>().join(" AND ");

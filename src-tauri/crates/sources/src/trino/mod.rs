@@ -31,6 +31,7 @@ use crate::budget::Queue;
 use crate::driver::{Abilities, Driver, Urls};
 use crate::read::{
     Access, Backend, Grid, Job, Portion, Reader, Tally, each_until_lost, first_cells, scan_grouped,
+    standard_literal,
 };
 use crate::result::timed_out;
 use crate::{Query, QueryResult, ScanSize};
@@ -71,14 +72,13 @@ pub(crate) struct Trino {
     partitions: Remembered<Option<lake::Partition>>,
 }
 
-fn literal(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
-}
-
 /// A query for a view's definition, in a list that calls the parts of its name so.
 fn definition_in(list: &str, definition: &str, parts: [&str; 3], view: &TableName) -> Job {
-    let tests: Vec<_> =
-        parts.iter().zip(view.parts()).map(|(part, own)| format!("{part} = {}", literal(own))).collect();
+    let tests: Vec<_> = parts
+        .iter()
+        .zip(view.parts())
+        .map(|(part, own)| format!("{part} = {}", standard_literal(own)))
+        .collect();
     Job::new(format!("SELECT {definition} FROM {list} WHERE {}", tests.join(" AND ")), 1)
 }
 
@@ -117,10 +117,6 @@ impl Backend for Trino {
 
     fn comparable(column: &ListedColumn, _: &ListedColumn) -> String {
         format!("CAST({} AS varchar)", DIALECT.quote(&column.name))
-    }
-
-    fn literal(text: &str) -> String {
-        literal(text)
     }
 
     async fn run(&self, jobs: Vec<Job>) -> Vec<Result<Grid>> {

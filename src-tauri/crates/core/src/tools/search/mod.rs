@@ -10,11 +10,12 @@ use std::sync::Arc;
 use serde::Serialize;
 use tablekeep_domain::{
     Card, Change, Result, TableName, UsableTable, change_summary, counted, deprecation_remark, listed,
+    shortened,
 };
 
 pub(crate) use self::index::SearchIndexes;
 use super::listing::heading;
-use super::{Example, Trace, examples_block, one_line, shortened};
+use super::{Example, Trace, examples_block, one_line};
 use crate::reach::{CodeTables, Reach};
 use crate::{GlossaryMatch, Session, TableSummary};
 

@@ -1,7 +1,7 @@
 //! What of a result, a server's warning or its error a model may not see.
 
 use tablekeep_cards::{is_personal_value, mask_document_rows, mask_row, mask_text};
-use tablekeep_domain::{Error, ErrorCode, TableName};
+use tablekeep_domain::{Error, ErrorCode, TableName, shortened};
 use tablekeep_review::{Finding, FindingKind};
 use tablekeep_sources::QueryResult;
 use tablekeep_sql::{Carried, Origin, Reach, RelationId, Resolved, Source};
@@ -10,7 +10,6 @@ use super::live::{LiveColumn, LiveTable};
 use super::run::Recipient;
 use super::{Rows, SqlResult};
 use crate::keyed::{Keyed, is_personal_key, is_secret_key};
-use crate::tools::shortened;
 
 const WITHHELD_WARNING: &str = "The database warned about this query, and may have replaced a value that it could \
     not convert. Its message is withheld, because it could quote a personal value. Check the types and casts.";

@@ -14,8 +14,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tablekeep_domain::{Error, ErrorCode, Result};
+use tablekeep_domain::Result;
 use tablekeep_review::{Expansion, Finding, Followed, Formula, Glossary, Outcome, Review, Severity};
+use tablekeep_sources::cancelled;
 use tablekeep_sql::{Resolved, Statement};
 use tablekeep_store::Measure;
 use tokio_util::sync::CancellationToken;
@@ -75,10 +76,6 @@ impl SqlResult {
             .chain(followed.map(|term| format!("Follows {}.", term.term)))
             .chain(self.names_hint.clone())
     }
-}
-
-fn cancelled() -> Error {
-    Error::new(ErrorCode::Cancelled, "The query was cancelled.")
 }
 
 impl Session {

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use tablekeep_domain::{Error, ErrorCode, Result, TableName, UsableTable, change_summary};
 use tablekeep_review::{Finding, FindingKind, TableFacts};
-use tablekeep_sources::{Query, QueryResult};
+use tablekeep_sources::{Query, QueryResult, cancelled};
 use tablekeep_sql::{Allowed, Permitted, Resolved, Statement, Tables, resolve};
 use tokio_util::sync::CancellationToken;
 
 use super::live::LiveTable;
 use super::masking::Masking;
 use super::served::Author;
-use super::{Rows, SqlResult, cancelled};
+use super::{Rows, SqlResult};
 use crate::Session;
 use crate::reach::Reach;
 use crate::tools::Trace;

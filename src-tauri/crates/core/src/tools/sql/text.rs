@@ -1,10 +1,10 @@
 //! A result as a model reads it.
 
 use serde_json::Value;
-use tablekeep_domain::counted;
+use tablekeep_domain::{counted, shortened};
 
 use super::SqlResult;
-use crate::tools::{one_line, shortened};
+use crate::tools::one_line;
 
 const MOST_BYTES: usize = 24_000;
 const CELL_CHARS: usize = 1_000;

@@ -3,10 +3,10 @@
 use async_trait::async_trait;
 use tablekeep_domain::{Error, ErrorCode, Result, UsableTable};
 use tablekeep_review::{FoundValue, Probed, Prober, find_values};
+use tablekeep_sources::cancelled;
 use tablekeep_sql::Statement;
 use tokio_util::sync::CancellationToken;
 
-use super::cancelled;
 use super::probes::Allowance;
 use super::run::Run;
 use crate::Session;
