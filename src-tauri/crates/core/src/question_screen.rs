@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use tablekeep_domain::{Result, TableId, VerifiedQuestion};
+use tablekeep_domain::{Result, TableId, TableRecord, VerifiedQuestion};
 use tablekeep_store::{Db, Organization};
 
 use crate::impact::Doubts;
@@ -42,12 +42,13 @@ impl<'a> QuestionScreen<'a> {
     }
 
     /// Whether a served role would be refused its SQL, for want of a login of its own.
-    pub(crate) fn needs_own_login(&self, question: &VerifiedQuestion) -> Result<bool> {
-        for used in question.basis.tables.iter().filter(|_| self.reach.login.is_none()) {
-            let Some(table) = self.reach.named(&used.name) else { continue };
-            let columns = privacy_of(self.db, table)?;
-            if self.db.is_under_row_security(table.id)?
-                || used.columns.iter().any(|name| columns.get(name) == Some(&true))
+    pub(crate) fn needs_own_login(&mut self, question: &VerifiedQuestion) -> Result<bool> {
+        let reach = self.reach;
+        for used in question.basis.tables.iter().filter(|_| reach.login.is_none()) {
+            let Some(table) = reach.named(&used.name) else { continue };
+            let columns = self.privacy(table)?;
+            if used.columns.iter().any(|name| columns.get(name) == Some(&true))
+                || self.db.is_under_row_security(table.id)?
             {
                 return Ok(true);
             }
@@ -61,10 +62,7 @@ impl<'a> QuestionScreen<'a> {
             let Some(table) = self.reach.named(&used.name) else {
                 return Ok(Some(format!("{} has no card that can be used.", used.name)));
             };
-            let columns = match self.columns.entry(table.id) {
-                Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(privacy_of(self.db, table)?),
-            };
+            let columns = self.privacy(table)?;
             if let Some(gone) = used.columns.iter().find(|name| !columns.contains_key(*name)) {
                 return Ok(Some(format!("{}.{gone} cannot be read.", used.name.table)));
             }
@@ -76,5 +74,12 @@ impl<'a> QuestionScreen<'a> {
             }
         }
         Ok(question.basis.is_private.then(|| "It holds a personal value.".to_owned()))
+    }
+
+    fn privacy(&mut self, table: &TableRecord) -> Result<&Privacy> {
+        Ok(match self.columns.entry(table.id) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(privacy_of(self.db, table)?),
+        })
     }
 }

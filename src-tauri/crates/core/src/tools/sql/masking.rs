@@ -36,9 +36,29 @@ pub(super) fn live_column<'l>(
     live.iter().find(|live| live.table.name == *table)?.columns.iter().find(|column| column.name == name)
 }
 
+/// Where the values of such columns go, and those of personal JSON keys.
+fn values_from<'q, 's>(
+    query: &'q Resolved<'s>,
+    live: &[LiveTable],
+    is_followed: fn(&LiveColumn) -> bool,
+) -> Carried<'q, 's> {
+    query.follow(Reach::Values, |origin| match origin {
+        Origin::Column(table, name) => live_column(live, table, name).is_some_and(is_followed),
+        Origin::JsonKey(key) => is_personal_key(key),
+        Origin::UnknownColumn(..) | Origin::Function(_) => false,
+    })
+}
+
+pub(super) fn keyed_values<'q, 's>(query: &'q Resolved<'s>, live: &[LiveTable]) -> Vec<Keyed<'q, 's>> {
+    Keyed::all(query, |relation| {
+        let is_read = |live: &&LiveTable| matches!(&query[relation].source, Source::Table(table) if *table == live.table.name);
+        live.iter().find(is_read).map(|live| live.pairs.clone()).unwrap_or_default()
+    })
+}
+
 /// For each column of a result, whether people's names are the only personal values that can be in it.
 pub(super) fn only_names(query: &Resolved, live: &[LiveTable], columns: &[String]) -> Vec<bool> {
-    let Masking { personal, keyed, .. } = Masking::of(query, live);
+    let (personal, keyed) = (values_from(query, live, |column| column.personal), keyed_values(query, live));
     let secret = query.follow(Reach::Values, |origin| match origin {
         Origin::Column(table, name) => {
             live_column(live, table, name).is_some_and(|own| own.personal && !own.is_name)
@@ -55,17 +75,6 @@ pub(super) fn only_names(query: &Resolved, live: &[LiveTable], columns: &[String
 
 impl<'q, 's> Masking<'q, 's> {
     pub(super) fn of(query: &'q Resolved<'s>, live: &'q [LiveTable]) -> Self {
-        let follow = |is_followed: fn(&LiveColumn) -> bool| {
-            query.follow(Reach::Values, |origin| match origin {
-                Origin::Column(table, name) => live_column(live, table, name).is_some_and(is_followed),
-                Origin::JsonKey(key) => is_personal_key(key),
-                Origin::UnknownColumn(..) | Origin::Function(_) => false,
-            })
-        };
-        let pairs_of = |relation: RelationId| {
-            let is_read = |live: &&LiveTable| matches!(&query[relation].source, Source::Table(table) if *table == live.table.name);
-            live.iter().find(is_read).map(|live| live.pairs.clone()).unwrap_or_default()
-        };
         let entry = |relation: RelationId| match (&query[relation].source, &query[relation].columns[..]) {
             (Source::Computed, [key, value, ..]) => {
                 Some([key, value].map(|own| query.follow_from(vec![own.value], Reach::Values, |_, _| true)))
@@ -74,21 +83,17 @@ impl<'q, 's> Masking<'q, 's> {
         };
         Self {
             entries: query.relations().filter_map(entry).collect(),
-            personal: follow(|column| column.personal),
-            unvouched: follow(|column| column.personal || column.unflagged),
-            keyed: Keyed::all(query, pairs_of),
-            among_personal: follow(|column| column.has_personal_keys),
+            personal: values_from(query, live, |column| column.personal),
+            unvouched: values_from(query, live, |column| column.personal || column.unflagged),
+            keyed: keyed_values(query, live),
+            among_personal: values_from(query, live, |column| column.has_personal_keys),
         }
-    }
-
-    pub(super) fn reads_personal_by_key(&self) -> bool {
-        self.keyed.iter().any(Keyed::touches_personal)
     }
 
     /// A server quotes the value that it could not convert.
     fn may_quote(&self, message: &str) -> bool {
         self.personal.anywhere()
-            || self.reads_personal_by_key()
+            || self.keyed.iter().any(Keyed::touches_personal)
             || self.unvouched.anywhere() && mask_text(message).is_some()
     }
 

@@ -8,9 +8,9 @@ use tablekeep_sources::driver;
 use tablekeep_sql::{ExprId, Kind, Origin, Reach, Resolved, Source};
 
 use super::live::LiveColumn;
-use super::masking::{Masking, live_column};
+use super::masking::{keyed_values, live_column};
 use super::run::Run;
-use crate::keyed::is_personal_key;
+use crate::keyed::{Keyed, is_personal_key};
 use crate::usage::Refusal;
 
 /// Who wrote a statement.
@@ -40,7 +40,7 @@ impl Run<'_> {
                 format!("{column} is new and may be personal"),
                 "Leave it out until its table has been analyzed again.",
             ),
-            None if Masking::of(query, &self.live).reads_personal_by_key() => (
+            None if keyed_values(query, &self.live).iter().any(Keyed::touches_personal) => (
                 "Whether those values are personal depends on their key".to_owned(),
                 "Keep to keys that are not personal, with = or IN.",
             ),
