@@ -21,8 +21,8 @@ use ts_rs::TS;
 pub(crate) use self::doubts::{Doubt, Doubts, meaning_digest};
 use self::judge::Judge;
 pub(crate) use self::questions::{digest, settle_questions, start_considering};
-pub(crate) use self::ranking::ranked;
 pub use self::ranking::{BriefCause, RankedChange};
+pub(crate) use self::ranking::{ranked, ranked_signals};
 pub(crate) use self::unseen::{doubt_before_erasure, doubt_before_new_zone};
 use crate::privacy::is_private;
 

@@ -11,6 +11,7 @@ use super::{Impact, Judged, impacts_of};
 const MOST_TABLES_NAMED: usize = 5;
 /// Fewer tables read better with a line each.
 const FEWEST_GROUPED: usize = 3;
+const SIGNAL_PREFIX: &str = "Signal: ";
 
 /// What happened alike to one table or several.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -68,9 +69,21 @@ fn rank(judged: &Judged) -> Rank {
 
 /// Causes that read the same and are as grave go together, and so does all that happened to the same tables.
 pub(crate) fn ranked(judged: &[Judged]) -> Vec<RankedChange> {
+    ranked_with(judged, SIGNAL_PREFIX)
+}
+
+/// For a list of signals alone, whose lines need not say that they are.
+pub(crate) fn ranked_signals(judged: &[Judged]) -> Vec<RankedChange> {
+    ranked_with(judged, "")
+}
+
+fn ranked_with(judged: &[Judged], signal_prefix: &str) -> Vec<RankedChange> {
     let mut alike = BTreeMap::<_, Vec<(usize, &Judged)>>::new();
     for (place, one) in judged.iter().enumerate() {
-        alike.entry((rank(one), one.is_past, summary(&[&one.cause]))).or_default().push((place, one));
+        alike
+            .entry((rank(one), one.is_past, summary(&[&one.cause], SIGNAL_PREFIX)))
+            .or_default()
+            .push((place, one));
     }
     let mut by_tables = BTreeMap::<_, Vec<Vec<_>>>::new();
     for ((_, is_past, _), group) in alike {
@@ -87,7 +100,7 @@ pub(crate) fn ranked(judged: &[Judged]) -> Vec<RankedChange> {
         let causes: Vec<_> = groups.iter().map(|group| &group[0].1.cause).collect();
         let change = RankedChange {
             tables: tables.into_iter().cloned().collect(),
-            summary: if is_past { "earlier, " } else { "" }.to_owned() + &summary(&causes),
+            summary: if is_past { "earlier, " } else { "" }.to_owned() + &summary(&causes, signal_prefix),
             causes: causes.into_iter().map(brief).collect(),
             impacts: impacts_of(all()),
         };
@@ -98,7 +111,7 @@ pub(crate) fn ranked(judged: &[Judged]) -> Vec<RankedChange> {
     lines.into_iter().map(|(_, change)| change).collect()
 }
 
-fn summary(causes: &[&Cause]) -> String {
+fn summary(causes: &[&Cause], signal_prefix: &str) -> String {
     let of_column =
         |column: &Option<String>| column.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
     let (mut changes, mut phrases) = (Vec::new(), Vec::new());
@@ -108,7 +121,7 @@ fn summary(causes: &[&Cause]) -> String {
             Cause::Unavailable => phrases.push("dropped, or no longer readable".to_owned()),
             Cause::PinMoved { .. } => phrases.push("a pinned result moved".to_owned()),
             Cause::Signal { message: Some(message), .. } => {
-                phrases.push(format!("Signal: {}", message.trim_end_matches('.')))
+                phrases.push(format!("{signal_prefix}{}", message.trim_end_matches('.')))
             }
             Cause::Signal { kind, column, .. } => phrases.push(kind.label().to_owned() + &of_column(column)),
             Cause::Change(change) if change.quotes_rows() && codes(change).is_empty() => {

@@ -7,7 +7,9 @@ use tablekeep_store::{Db, Organization};
 
 use super::{Concern, ConcernKind};
 use crate::Owner;
-use crate::impact::{Assessment, DefinitionKind, Impact, Judged, RankedChange, impacts_of, ranked};
+use crate::impact::{
+    Assessment, DefinitionKind, Impact, Judged, RankedChange, impacts_of, ranked, ranked_signals,
+};
 
 const MOST_LISTED: usize = 3;
 
@@ -58,13 +60,16 @@ impl Owner {
         let line = |kind, change: RankedChange| {
             let RankedChange { tables, summary, impacts, .. } = &change;
             let used = tables.iter().filter_map(|table| uses.get(table)).sum();
-            let what = summary.replace("Signal: ", "");
             Concern {
                 weight: (impacts.iter().any(|impact| impact.broken), !impacts.is_empty(), used),
-                ..of_tables(kind, &tables.iter().collect::<Vec<_>>(), format!("{what}.{}", effects(impacts)))
+                ..of_tables(
+                    kind,
+                    &tables.iter().collect::<Vec<_>>(),
+                    format!("{summary}.{}", effects(impacts)),
+                )
             }
         };
-        let signals = ranked(&signals).into_iter().map(|change| line(ConcernKind::Signal, change));
+        let signals = ranked_signals(&signals).into_iter().map(|change| line(ConcernKind::Signal, change));
         signals.chain(ranked(&changes).into_iter().map(|change| line(ConcernKind::Changed, change))).collect()
     }
 
