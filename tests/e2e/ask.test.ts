@@ -1,14 +1,13 @@
 import { join } from "node:path";
 import { Key } from "selenium-webdriver";
 import { expect, test } from "vitest";
-import { type Reply, startModelServer } from "./modelServer";
+import { query, type Reply, startModelServer } from "./modelServer";
 import { temporaryFolder } from "./processes";
 import { type AppWindow, openShop, setModel, tablekeep } from "./window";
 
 const BY_CHANNEL =
   "SELECT CHNL_CD, round(sum(AMT), 2) AS revenue FROM ORDERS WHERE STATUS_CODE <> 'C' GROUP BY 1";
 const BY_MONTH = "SELECT substr(ORD_DT, 1, 6) AS month, round(sum(AMT), 2) AS revenue FROM ORDERS GROUP BY 1";
-const query = (sql: string): Reply => ({ tool: "run_sql", args: { sql } });
 
 /** Once the replies run out, the model keeps the question waiting. */
 async function addModel(window: AppWindow, replies: Reply[]) {

@@ -1,9 +1,7 @@
 import { Key } from "selenium-webdriver";
 import { test } from "vitest";
-import { type Reply, startModelServer } from "./modelServer";
+import { query, startModelServer } from "./modelServer";
 import { openShop, setModel, tablekeep } from "./window";
-
-const query = (sql: string): Reply => ({ tool: "run_sql", args: { sql } });
 
 test("a wrong number is caught and corrected, and a formula is run in its editor", async () => {
   const window = await openShop();

@@ -14,6 +14,8 @@ interface ModelRequest {
 
 export type Reply = string | { tool: string; args: object; says?: string };
 
+export const query = (sql: string): Reply => ({ tool: "run_sql", args: { sql } });
+
 /** A description of the columns that the request asks about, or the call that a test of the model asks for. */
 export function fittingReply({ response_format, messages, tools }: ModelRequest): Reply {
   const last = messages.at(-1);

@@ -1,11 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { type Reply, startModelServer } from "./modelServer";
+import { query, type Reply, startModelServer } from "./modelServer";
 import { startPostgres } from "./postgres";
 import { temporaryFolder } from "./processes";
 import { openWindow, setModel, tablekeep } from "./window";
-
-const query = (sql: string): Reply => ({ tool: "run_sql", args: { sql } });
 
 async function erp() {
   const [database, home] = [await startPostgres(), temporaryFolder()];

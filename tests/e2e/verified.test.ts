@@ -2,14 +2,13 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Key } from "selenium-webdriver";
 import { test } from "vitest";
-import { type Reply, startModelServer } from "./modelServer";
+import { query, startModelServer } from "./modelServer";
 import { startPostgres } from "./postgres";
 import { temporaryFolder } from "./processes";
 import { openShop, openWindow, setModel, tablekeep } from "./window";
 
 const WEB = "SELECT count(*) AS orders FROM ORDERS WHERE CHNL_CD = 'WEB'";
 const TOTAL = "SELECT round(sum(AMT), 2) AS revenue FROM ORDERS";
-const query = (sql: string): Reply => ({ tool: "run_sql", args: { sql } });
 
 test("a question is run before it is saved, pinned, doubted and approved again", async () => {
   const [database, home] = [await startPostgres(), temporaryFolder()];

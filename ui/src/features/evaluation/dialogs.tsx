@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { useAction, useOperation } from "@/api";
-import { counted, Dialog, FileField, formatNumber, Notice, TextField, toast, useReplacing } from "@/kit";
+import { ReportFileField } from "@/features/report/ReportFileField";
+import { counted, Dialog, formatNumber, Notice, TextField, toast, useReplacing } from "@/kit";
 
 export function ConfirmEvaluation(props: { connection: string; onStarted: () => void; onClose: () => void }) {
   const { connection, onStarted, onClose } = props;
@@ -77,10 +78,7 @@ export function ExportEvaluation(props: { connection: string; run: number; onClo
       <p className="muted">
         It shows the figures of each wrong answer. Personal values in results are masked.
       </p>
-      <FileField
-        label="File"
-        required
-        hint="End its name with .html for a page, or .md for Markdown."
+      <ReportFileField
         value={to}
         onChange={setTo}
         saveAs={`${connection}-evaluation.html`}

@@ -3,17 +3,8 @@ import { useState } from "react";
 import { useAction } from "@/api";
 import type { DatabaseProps, Feature } from "@/app/feature";
 import { useRoute } from "@/app/route";
-import {
-  Button,
-  counted,
-  Dialog,
-  FieldRow,
-  FileField,
-  showDialog,
-  TextField,
-  toast,
-  useReplacing,
-} from "@/kit";
+import { Button, counted, Dialog, FieldRow, showDialog, TextField, toast, useReplacing } from "@/kit";
+import { ReportFileField } from "./ReportFileField";
 
 function ReportDialog({ connection, onClose }: { connection: string; onClose: () => void }) {
   const [since, setSince] = useState("");
@@ -53,16 +44,7 @@ function ReportDialog({ connection, onClose }: { connection: string; onClose: ()
           onChange={setUntil}
         />
       </FieldRow>
-      <FileField
-        label="File"
-        required
-        hint="End its name with .html for a page, or .md for Markdown."
-        value={to}
-        onChange={setTo}
-        saveAs={`${connection}-changes.html`}
-        // The system's picker has asked already.
-        onPicked={agree}
-      />
+      <ReportFileField value={to} onChange={setTo} saveAs={`${connection}-changes.html`} onPicked={agree} />
       {choice}
     </Dialog>
   );
