@@ -7,6 +7,7 @@ pub mod model_server;
 pub mod samples;
 pub mod served;
 pub mod servers;
+pub mod tpch;
 pub mod workspace;
 
 /// Makes a test per engine out of each `fn name(engine: Engine)`. After `and_warehouses:`, DuckDB and Trino get one too.

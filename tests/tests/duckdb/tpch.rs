@@ -1,9 +1,8 @@
 use serde_json::Value;
 use tablekeep_domain::Engine;
 use tablekeep_tests::servers::TestDatabase;
+use tablekeep_tests::tpch::assert_own_rows_and_no_false_warning;
 use tablekeep_tests::workspace::Workspace;
-
-use crate::sql;
 
 #[test]
 #[cfg_attr(not(tpch), ignore = "needs TABLEKEEP_TEST_TPCH, a folder made by scripts/tpch")]
@@ -15,28 +14,12 @@ fn each_query_gives_the_engines_own_rows_and_no_false_warning() {
     let queries: Vec<Value> =
         serde_json::from_slice(&std::fs::read(folder.join("queries.json")).unwrap()).unwrap();
     assert_eq!(queries.len(), 22);
-    let mut warnings = Vec::new();
-    for query in queries {
-        let (number, text) = (&query["query_nr"], query["query"].as_str().unwrap());
-        let (result, own) = (sql(&workspace, text), database.query(text.trim_end().trim_end_matches(';')));
-        let rows = result["rows"].as_array().unwrap();
-        assert_eq!(rows.len(), own.len().min(1000), "query {number}");
-        for (cell, own) in rows.iter().flat_map(|row| row.as_array().unwrap()).zip(own.iter().flatten()) {
-            let is_same = match (cell, own) {
-                (Value::Number(cell), Some(own)) => {
-                    (cell.as_f64().unwrap() - own.parse::<f64>().unwrap()).abs() < 1e-6
-                }
-                _ => cell == "[masked]" || cell.as_str() == own.as_deref(),
-            };
-            assert!(is_same, "query {number}: {cell}, not {own:?}");
-        }
-        warnings.extend(
-            result["warnings"].as_array().unwrap().iter().map(|warning| format!("{number}: {warning}")),
-        );
-    }
-    // It is true: at this scale, that filter leaves nobody out.
-    assert_eq!(
-        warnings,
-        [r#"16: "No row of supplier has supplier.s_comment LIKE '%Customer%Complaints%'.""#]
-    );
+    let answered = queries.iter().map(|query| {
+        let text = query["query"].as_str().unwrap();
+        let own = database.query(text.trim_end().trim_end_matches(';'));
+        (query["query_nr"].as_u64().unwrap(), text.to_owned(), own)
+    });
+    assert_own_rows_and_no_false_warning(&workspace, answered, |cell, own| {
+        (cell.as_f64().unwrap() - own.parse::<f64>().unwrap()).abs() < 1e-6
+    });
 }

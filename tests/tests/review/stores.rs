@@ -2,16 +2,13 @@
 
 use serde_json::Value;
 use tablekeep_domain::Engine;
+use tablekeep_tests::fixtures::rows;
 use tablekeep_tests::servers::TestDatabase;
 use tablekeep_tests::workspace::{DB, Workspace};
 
 pub struct Stores {
     pub database: TestDatabase,
     pub workspace: Workspace,
-}
-
-fn rows(count: usize, row: impl Fn(usize) -> String) -> String {
-    (1..=count).map(|n| format!("({})", row(n))).collect::<Vec<_>>().join(", ")
 }
 
 impl Stores {

@@ -2,13 +2,13 @@
 
 use std::process::Command;
 
-use serde_json::Value;
 use tablekeep_tests::servers::{Trino, run};
+use tablekeep_tests::tpch::assert_own_rows_and_no_false_warning;
 use tablekeep_tests::workspace::DB;
 
-use crate::{connected, sql};
+use crate::connected;
 
-fn query(number: u32) -> String {
+fn query(number: u64) -> String {
     let prefix = std::env::var("TABLEKEEP_TRINO_PREFIX").unwrap();
     let (jar, file) = (
         format!("{prefix}/opt/trino-server/plugin/tpch/tpch-1.2.jar"),
@@ -28,26 +28,10 @@ fn query(number: u32) -> String {
 fn each_query_gives_the_engines_own_rows_and_no_false_warning() {
     let (workspace, _) = connected("tpch/tiny", &[]);
     workspace.ok(&["analyze", DB, "--all"]);
-    let mut warnings = Vec::new();
-    for number in 1..=22 {
+    let answered = (1..=22).map(|number| {
         let text = query(number);
-        let (result, own) = (sql(&workspace, &text), Trino::owner().within("tpch", "tiny").query(&text));
-        let rows = result["rows"].as_array().unwrap();
-        assert_eq!(rows.len(), own.len(), "query {number}");
-        for (cell, own) in rows.iter().flat_map(|row| row.as_array().unwrap()).zip(own.iter().flatten()) {
-            let is_same = match cell {
-                Value::Number(cell) => Some(cell.to_string()) == *own,
-                _ => cell == "[masked]" || cell.as_str() == own.as_deref(),
-            };
-            assert!(is_same, "query {number}: {cell}, not {own:?}");
-        }
-        warnings.extend(
-            result["warnings"].as_array().unwrap().iter().map(|warning| format!("{number}: {warning}")),
-        );
-    }
-    // It is true: at this scale, that filter leaves nobody out.
-    assert_eq!(
-        warnings,
-        [r#"16: "No row of supplier has supplier.s_comment LIKE '%Customer%Complaints%'.""#]
-    );
+        let own = Trino::owner().within("tpch", "tiny").query(&text);
+        (number, text, own)
+    });
+    assert_own_rows_and_no_false_warning(&workspace, answered, |cell, own| cell.to_string() == own);
 }
