@@ -8,6 +8,7 @@ mod finding;
 mod keys;
 mod probe;
 mod query;
+mod repeats;
 mod rules;
 mod terms;
 mod values;

@@ -8,8 +8,8 @@ use tablekeep_sql::{ExprId, Kind, ScopeId, Source};
 
 use super::Term;
 use super::form::Aggregate;
-use super::formula::Meaning;
 use super::implied::{Holds, holds};
+use super::meaning::Meaning;
 use crate::Review;
 use crate::values::{SAME, closeness};
 

@@ -7,8 +7,8 @@ use tablekeep_sql::ast::{self, SelectItem};
 use tablekeep_sql::{ExprId, Kind, Resolved, Statement, with_formula};
 
 use super::fit::Fit;
-use super::formula::Meaning;
 use super::implied::Holds;
+use super::meaning::Meaning;
 use super::{Formula, Glossary, facts_of};
 use crate::Review;
 

@@ -1,15 +1,12 @@
 //! Writing a formula in the names of another query's tables.
 
-use std::ops::ControlFlow;
-
 use tablekeep_domain::{Error, ErrorCode, Result, TableName};
-use tablekeep_sql::ast::{
-    self, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, VisitMut, VisitorMut,
-};
+use tablekeep_sql::ast::{self, FunctionArg, FunctionArgExpr, FunctionArguments, Ident};
 use tablekeep_sql::{ExprId, Kind, ScopeId, Source};
 
 use super::Term;
-use super::formula::Meaning;
+use super::meaning::Meaning;
+use super::printing::verbatim;
 use crate::Review;
 
 /// A formula, and the scope of a query in which it is to stand.
@@ -22,43 +19,7 @@ pub(super) struct Fit<'f> {
     pub alias: Option<&'f str>,
 }
 
-/// SQL that prints as it is.
-pub(super) fn verbatim(sql: String) -> ast::Expr {
-    ast::Expr::Identifier(Ident::new(sql))
-}
-
-struct Printer<'p>(&'p mut dyn FnMut(&mut ast::Expr) -> Result<()>);
-
-impl VisitorMut for Printer<'_> {
-    type Break = Error;
-
-    fn pre_visit_expr(&mut self, expr: &mut ast::Expr) -> ControlFlow<Error> {
-        (self.0)(expr).map_or_else(ControlFlow::Break, ControlFlow::Continue)
-    }
-}
-
 impl Review<'_> {
-    /// An expression, after `edit` has had its way with each part.
-    pub(super) fn print(
-        &self,
-        value: ExprId,
-        mut edit: impl FnMut(&mut ast::Expr) -> Result<()>,
-    ) -> Result<String> {
-        let mut syntax =
-            self.query[value].syntax.cloned().ok_or_else(|| Error::internal("an expression has no text"))?;
-        syntax.visit(&mut Printer(&mut edit)).break_value().map_or(Ok(syntax.to_string()), Err)
-    }
-
-    /// The column that a part of the syntax names.
-    pub(super) fn column_written(&self, expr: &ast::Expr) -> Option<ExprId> {
-        let name = match expr {
-            ast::Expr::Identifier(name) => name,
-            ast::Expr::CompoundIdentifier(path) => path.last()?,
-            _ => return None,
-        };
-        self.query.named_by(name).map(|column| self.plain(column))
-    }
-
     /// Whether each row of a column is one row of its table, through any subqueries.
     fn is_row_for_row(&self, column: ExprId) -> bool {
         match self.relation_of(column).and_then(|relation| self.inner_scope(relation)) {
@@ -321,20 +282,5 @@ impl Fit<'_> {
             Meaning::RowValue | Meaning::WholeQuery => filtered(self.part(formula.measure())?),
         };
         Ok(format!("({sql})"))
-    }
-}
-
-impl Review<'_> {
-    /// The expression with each stored column by its table's name, for comparing it with another query's.
-    pub(super) fn print_by_table(&self, value: ExprId) -> String {
-        let by_table = |expr: &mut ast::Expr| {
-            if let Some((table, column)) =
-                self.column_written(expr).and_then(|column| self.query.stored_column(column))
-            {
-                *expr = verbatim(format!("{table}.{column}"));
-            }
-            Ok(())
-        };
-        self.print(value, by_table).unwrap_or_else(|_| format!("{value:?} of {:p}", self.query))
     }
 }

@@ -5,9 +5,9 @@ use tablekeep_sql::{RelationId, Statement};
 
 use super::expand::Use;
 use super::fit::Fit;
-use super::formula::Meaning;
 use super::implied::Holds;
 use super::lookup::is_catalog;
+use super::meaning::Meaning;
 use super::{Expansion, Formula, Glossary, facts_of};
 use crate::Review;
 
