@@ -1,45 +1,18 @@
-//! Why a request failed, whether to try it again, and what to tell the person.
+//! How a request failed, and whether to try it again.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use reqwest::header::HeaderMap;
-use secrecy::ExposeSecret;
 use serde_json::Value;
-use tablekeep_domain::ErrorCode::{ModelAccount, ModelRequest, TooLarge};
-use tablekeep_domain::{Error, ErrorCode};
 
-use super::Client;
-use super::pace::{LONGEST_WAIT, back_off};
-use crate::prompt::one_line;
+use super::pace::back_off;
+use super::refusal::{Refusal, Topic};
 
 const MOST_TRIES: u32 = 5;
 /// Enough to ride out a restart, and few enough that a mistyped address is reported soon.
 const MOST_CONNECT_TRIES: u32 = 3;
-/// A word that shares this many characters in a row with the key is taken for a part of it.
-const KEY_FRAGMENT: usize = 8;
-
-// Codes where a provider has one, and its words where it has none.
-const NO_CREDIT: &[&str] = &[
-    "insufficient_quota",
-    "billing_hard_limit",
-    "billing_error",
-    "enforced_spend_limit_reached",
-    "credit balance",
-    "api usage limits",
-];
-const TOO_LONG: &[&str] = &[
-    "context_length_exceeded",
-    "exceed_context_size_error",
-    "context length",
-    "context window",
-    "prompt is too long",
-    "input token count",
-];
-const NO_TOOLS: &[&str] = &["not support tools", "support tool use", "--enable-auto-tool-choice", "--jinja"];
-const MORE_CONTEXT: &str = "Give the model a context of 16,384 tokens or more: -c for llama.cpp, \
-    --max-model-len for vLLM, and for Ollama the provider ollama. Or ask for less at once.";
 
 pub(super) enum Failure {
     Refused {
@@ -57,128 +30,6 @@ pub(super) enum Failure {
     Dropped,
     TimedOut,
     OtherProtocol,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Refusal {
-    Key,
-    Balance,
-    /// A limit that will not lift within minutes.
-    Quota,
-    RateLimit,
-    ModelOrUrl,
-    Redirect,
-    Busy,
-    TooLong,
-    /// One request that is larger than a minute's allowance.
-    OverAllowance,
-    NoTools,
-    Request,
-}
-
-/// What a refusal mentions that could be asked for in another way. No server has a code for these.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Topic {
-    ResponsesApi,
-    Reasoning,
-    EncryptedReasoning,
-}
-
-impl Topic {
-    fn all_in(said: &str) -> Vec<Self> {
-        let words = [
-            (Self::ResponsesApi, "/v1/responses"),
-            (Self::Reasoning, "reasoning_content"),
-            (Self::EncryptedReasoning, "encrypted"),
-        ];
-        let said = said.to_lowercase();
-        words.into_iter().filter_map(|(topic, word)| said.contains(word).then_some(topic)).collect()
-    }
-}
-
-impl Refusal {
-    fn of(status: Option<u16>, error: &Value, retry_after: Option<Duration>) -> Self {
-        let text = error.to_string().to_lowercase();
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-        match status {
-            _ if says(NO_CREDIT) => Self::Balance,
-            _ if retry_after.is_some_and(|wait| wait > LONGEST_WAIT) => Self::Quota,
-            Some(402) => Self::Balance,
-            Some(429) if says(&["request too large"]) => Self::OverAllowance,
-            Some(413) if says(&["tokens per min"]) => Self::OverAllowance,
-            Some(429) if says(&["perday", "per day", "per-day"]) => Self::Quota,
-            Some(429) => Self::RateLimit,
-            // Anthropic's limit on new schemas is reported as a bad request.
-            _ if says(&["compilation rate limit"]) => Self::RateLimit,
-            Some(413) => Self::TooLong,
-            _ if says(TOO_LONG) => Self::TooLong,
-            _ if says(NO_TOOLS) => Self::NoTools,
-            _ if says(&["response_format", "json_schema", "flagged_input"]) => Self::Request,
-            Some(401 | 403 | 407) => Self::Key,
-            Some(404 | 405 | 410 | 501) => Self::ModelOrUrl,
-            Some(300..=399) => Self::Redirect,
-            Some(408 | 500..) => Self::Busy,
-            _ if says(&[
-                "invalid_api_key",
-                "api_key_invalid",
-                "api key not valid",
-                "authentication_error",
-            ]) =>
-            {
-                Self::Key
-            }
-            _ if says(&["model_not_found", "invalid model", "not a valid model"]) => Self::ModelOrUrl,
-            None if says(&["rate_limit"]) => Self::RateLimit,
-            None if says(&["overloaded", "server_error", "api_error"]) => Self::Busy,
-            _ => Self::Request,
-        }
-    }
-
-    fn wording(self) -> (ErrorCode, &'static str, &'static str) {
-        match self {
-            Self::Key => {
-                (ModelAccount, "refused the key, or wants one", "Save a valid key in the model settings.")
-            }
-            Self::Balance => (
-                ModelAccount,
-                "says that the account has no credit left, or has reached its spend cap",
-                "Add credit or raise the cap, then try again.",
-            ),
-            Self::Quota | Self::RateLimit => (
-                ModelAccount,
-                "takes no more requests for now",
-                "Try again later, or raise the account's limits.",
-            ),
-            Self::ModelOrUrl => (
-                ModelAccount,
-                "does not know this model or URL",
-                "Check the model's name and the base URL, which often ends in /v1.",
-            ),
-            Self::Redirect => {
-                (ModelAccount, "redirects elsewhere", "Set the base URL to the address that it redirects to.")
-            }
-            Self::Busy => {
-                (ModelRequest, "is busy or failing", "Try again later, or with fewer tables at once.")
-            }
-            Self::TooLong => (TooLarge, "says that the prompt is too long", MORE_CONTEXT),
-            Self::OverAllowance => (
-                TooLarge,
-                "says that one request is more than the account may use in a minute",
-                "Raise the account's limit on tokens per minute, or choose a model for which it is higher.",
-            ),
-            Self::NoTools => (
-                ModelAccount,
-                "cannot give this model tools, which Ask needs",
-                "Choose a model that has tools. Start vLLM with --enable-auto-tool-choice and \
-                 --tool-call-parser, and llama.cpp with --jinja.",
-            ),
-            Self::Request => (
-                ModelRequest,
-                "refused the request",
-                "Check that the model supports it, or choose another model.",
-            ),
-        }
-    }
 }
 
 /// The error in a body. Gemini wraps it in an array, and some servers do not wrap it at all.
@@ -299,53 +150,4 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
         Some(until.duration_since(Timestamp::now()).as_secs_f64())
     })?;
     Duration::try_from_secs_f64(seconds).ok()
-}
-
-impl Client {
-    pub(super) fn explain(&self, failure: &Failure) -> Error {
-        let (code, what, remedy) = match failure {
-            Failure::Refused { reason, status, said, .. } => {
-                let (code, what, remedy) = reason.wording();
-                let status = status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
-                let said = one_line(&self.without_key(said), 400);
-                let said = if said.is_empty() { said } else { format!(": \"{said}\"") };
-                (code, format!("{what}{status}{said}"), remedy)
-            }
-            Failure::PromptCut { counted } => (
-                TooLarge,
-                format!("read only {counted} tokens of a longer prompt, so the model did not see all of it"),
-                MORE_CONTEXT,
-            ),
-            Failure::Unreachable(cause) => (
-                ModelAccount,
-                format!("could not be reached: {cause}"),
-                "Check that it is running and that the base URL is right.",
-            ),
-            Failure::Dropped => {
-                (ModelRequest, "closed the connection before it had answered".into(), "Try again.")
-            }
-            Failure::TimedOut => (
-                ModelRequest,
-                format!("did not answer within {} s", self.timeout.as_secs()),
-                "Raise the model's timeout, or work on fewer tables at once.",
-            ),
-            Failure::OtherProtocol => (
-                ModelRequest,
-                "answered with something that is not a model's reply".into(),
-                "Check the provider and the base URL.",
-            ),
-        };
-        let server = format!("{}{}", self.base.origin().ascii_serialization(), self.base.path());
-        Error::new(code, format!("The model server at {server} {what}.")).remedy(remedy)
-    }
-
-    pub(super) fn without_key(&self, text: &str) -> String {
-        let Some(key) = self.key.as_ref().map(ExposeSecret::expose_secret) else { return text.to_owned() };
-        let length = key.len().min(KEY_FRAGMENT);
-        let holds_key =
-            |word: &str| (0..=key.len() - length).any(|start| word.contains(&key[start..start + length]));
-        let words =
-            text.split_whitespace().take(300).map(|word| if holds_key(word) { "[key]" } else { word });
-        words.collect::<Vec<_>>().join(" ")
-    }
 }

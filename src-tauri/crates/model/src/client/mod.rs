@@ -2,11 +2,13 @@
 
 mod adapters;
 mod context;
+mod explanation;
 mod extras;
 mod failure;
 mod listener;
 mod ollama;
 mod pace;
+mod refusal;
 mod ways;
 mod wire;
 
@@ -23,10 +25,11 @@ use tokio::time::Instant;
 use tracing::instrument::WithSubscriber;
 use tracing::subscriber::NoSubscriber;
 
-use self::failure::{Failure, Refusal};
+use self::failure::Failure;
 use self::listener::{Listener, MOST_REPLY_BYTES, without_thinking};
 use self::ollama::Ollama;
 use self::pace::{MOST_WAITS, Pace};
+use self::refusal::Refusal;
 use self::ways::Ways;
 use crate::{Halted, Message, Model, ModelSettings, OnText, Protocol, Provider, Reply, Request};
 

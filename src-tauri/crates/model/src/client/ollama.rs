@@ -7,8 +7,9 @@ use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use super::failure::{Failure, Refusal};
+use super::failure::Failure;
 use super::listener::{Listener, MOST_REPLY_BYTES};
+use super::refusal::Refusal;
 use super::ways::Format;
 use super::{Client, wire};
 use crate::{Message, Provider, Reply, Request, Usage};

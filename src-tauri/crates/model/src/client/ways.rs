@@ -1,6 +1,7 @@
 //! Servers that speak one protocol differ in what they take, and only their refusals tell how.
 
-use super::failure::{Failure, Refusal, Topic};
+use super::failure::Failure;
+use super::refusal::{Refusal, Topic};
 use crate::{Protocol, Provider, Request};
 
 /// How requests are put to this server. A change is kept once a request has succeeded with it.
