@@ -1,15 +1,18 @@
 //! Tables, cards, fingerprints and states, with no I/O.
 
+mod address;
 mod card;
 mod card_view;
 mod catalog;
 mod cause;
 mod change;
+mod change_wording;
 mod connection;
 mod coverage;
 mod deprecation;
 mod details;
 mod edits;
+mod engine;
 mod error;
 mod fingerprint;
 mod join;
@@ -31,15 +34,18 @@ mod withdrawal;
 mod wording;
 mod words;
 
+pub use address::*;
 pub use card::*;
 pub use card_view::*;
 pub use catalog::*;
 pub use cause::*;
 pub use change::*;
+pub use change_wording::*;
 pub use connection::*;
 pub use coverage::*;
 pub use deprecation::*;
 pub use edits::*;
+pub use engine::*;
 pub use error::*;
 pub use fingerprint::*;
 pub use join::*;
