@@ -12,6 +12,7 @@ mod matching;
 mod meanings;
 mod questions;
 mod ranking;
+mod style;
 mod tenants;
 mod variety;
 mod weights;
