@@ -68,6 +68,18 @@ fn a_publication_of_format_1_is_followed() {
 }
 
 #[test]
+fn a_publication_of_format_2_is_followed() {
+    let analyst = Workspace::new();
+    assert_eq!(analyst.json(&["follow", &released("format-2.tablekeep")])["tables"], 3);
+    let card = analyst.ok(&["tool", "card", "shop", "orders"]);
+    for part in ["Test orders have id 1", "amount changed scale", "순매출"] {
+        assert!(card.contains(part), "{card}");
+    }
+    let questions = analyst.json(&["verified", "list", "shop"]);
+    assert_eq!(questions[0]["question"], "How many of the first orders are there?");
+}
+
+#[test]
 fn a_table_that_was_renamed_before_the_upgrade_is_recognized() {
     let workspace = Workspace::new();
     workspace.ok(&["restore", &released("format-1.zip"), "--yes"]);

@@ -8,7 +8,7 @@ use tablekeep_domain::{
 use tablekeep_store::{Db, Organization, Rename, RenameStatus};
 
 use super::edits::{card_named, edits_as_of};
-use super::renames::settle_flags;
+use super::rename_offers::settle_flags;
 use crate::Workspace;
 
 type Tx<'a> = Db<'a, Organization>;

@@ -6,7 +6,7 @@ use tablekeep_sql::{ExprId, Kind, ScopeId, Source};
 
 use super::Term;
 use super::meaning::Meaning;
-use super::printing::verbatim;
+use super::printing::{edit_parts, verbatim};
 use crate::Review;
 
 /// A formula, and the scope of a query in which it is to stand.
@@ -252,7 +252,7 @@ impl Fit<'_> {
             .filter_map(|call| formula.query[*call].syntax)
             .collect();
         let filter_value = |value: &mut ast::Expr| {
-            value.visit(&mut Printer(&mut |expr| self.rename(expr))).break_value().map_or(Ok(()), Err)?;
+            edit_parts(value, |expr| self.rename(expr))?;
             *value = verbatim(filtered(value.to_string()));
             Ok(())
         };

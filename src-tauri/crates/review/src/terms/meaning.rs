@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use tablekeep_domain::TableName;
-use tablekeep_sql::ast::{self};
 use tablekeep_sql::{ExprId, JoinKind, RelationId, Resolved};
 
 use super::Term;

@@ -23,16 +23,23 @@ impl VisitorMut for Printer<'_> {
     }
 }
 
+pub(super) fn edit_parts(
+    expr: &mut ast::Expr,
+    mut edit: impl FnMut(&mut ast::Expr) -> Result<()>,
+) -> Result<()> {
+    expr.visit(&mut Printer(&mut edit)).break_value().map_or(Ok(()), Err)
+}
+
 impl Review<'_> {
     /// An expression, after `edit` has had its way with each part.
     pub(super) fn print(
         &self,
         value: ExprId,
-        mut edit: impl FnMut(&mut ast::Expr) -> Result<()>,
+        edit: impl FnMut(&mut ast::Expr) -> Result<()>,
     ) -> Result<String> {
         let mut syntax =
             self.query[value].syntax.cloned().ok_or_else(|| Error::internal("an expression has no text"))?;
-        syntax.visit(&mut Printer(&mut edit)).break_value().map_or(Ok(syntax.to_string()), Err)
+        edit_parts(&mut syntax, edit).map(|()| syntax.to_string())
     }
 
     /// The column that a part of the syntax names.
