@@ -4,6 +4,7 @@ mod change;
 mod commands;
 mod data;
 mod database;
+mod definitions;
 mod everyday;
 mod joins;
 mod large;
@@ -60,6 +61,8 @@ enum Scenario {
     Change,
     /// The other commands, with few tables and with many
     Commands,
+    /// TERM, finding a value, staging, export and apply, on three engines
+    Definitions,
     /// Publishing to PostgreSQL, and 50 followers
     Sync,
     /// Start, filtering and scrolling in the real window
@@ -137,6 +140,7 @@ fn main() {
             Scenario::Shapes => bench.shapes(),
             Scenario::Change => bench.change(),
             Scenario::Commands => bench.commands(),
+            Scenario::Definitions => bench.definitions(),
             Scenario::Joins => bench.joins(),
             Scenario::JoinCost => bench.join_cost(),
             Scenario::Review => bench.review(),
