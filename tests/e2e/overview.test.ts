@@ -95,6 +95,51 @@ test("an administrator sees what is wrong in order, each a click from its remedy
   await again.sees("off, and not checked");
 });
 
+test("a term that a new code reaches stays listed after the analysis, and its edit is not lost", async () => {
+  const [database, home] = [await startPostgres(), temporaryFolder()];
+  database.sql(`CREATE TABLE orders AS SELECT n AS id, n AS amount,
+    CASE n % 4 WHEN 0 THEN 'cancelled' ELSE 'paid' END AS status FROM generate_series(1, 400) n`);
+  await tablekeep(home, "connection", "add", "erp", database.url);
+  await tablekeep(home, "analyze", "erp", "--all");
+  const formula = "--formula=SUM(amount) WHERE status <> 'cancelled'";
+  for (const term of ["bookings", "revenue"])
+    await tablekeep(home, "glossary", "add", term, "--definition=A sum.", formula, "--link=erp/orders");
+  database.sql("UPDATE orders SET status = 'refunded' WHERE id % 25 = 1");
+  await tablekeep(home, "check", "erp");
+  await tablekeep(home, "analyze", "erp", "--needing-action");
+  const window = await startWindow(home);
+  await window.resize(900, 600);
+  await window.sees("Needs review revenue", LINES);
+  await window.review("overview-doubt");
+  await window.click("Review term");
+  await window.sees("does not account for a new code");
+  await window.review("term-doubt");
+  await window.click("confirm that it is still right");
+  await window.sees("Confirmed bookings.");
+
+  await window.click("Overview");
+  await window.seesNo("bookings", LINES);
+  await window.click("Review term");
+  await window.type("Formula", "SUM(amount) WHERE status = 'paid'");
+  await window.click("Overview");
+  await window.click("Glossary");
+  await window.sees("revenue unsaved", "[role=option][aria-selected=true]");
+  await window.click("Run formula");
+  await window.sees("In total");
+  await window.review("term-unsaved");
+  await window.click("Save term");
+  await window.click("Overview");
+  await window.sees("Nothing is wrong.");
+
+  await window.click("Add connection");
+  await window.type("Name", "half done");
+  await window.press(Key.ESCAPE);
+  await window.sees("Press Escape again", "[role=dialog]");
+  await window.review("dialog-escape");
+  await window.press(Key.ESCAPE);
+  await window.seesNo("Add a connection");
+});
+
 test("many changes of one kind leave room for the next, and the most used table leads", async () => {
   const [database, home] = [await startPostgres(), temporaryFolder()];
   const each = (sql: string) =>

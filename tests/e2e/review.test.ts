@@ -27,7 +27,7 @@ test("edits, undo and rejected candidates outlast leaving the review list", asyn
   const window = await reviewing("alpha", "beta", "gamma");
   await window.click("Reject");
   await window.seesNo("alpha", ".pick-list");
-  await window.sees("Rejected the candidate.");
+  await window.sees("Rejected alpha.");
   await window.click("Reject");
   await window.seesNo("beta", ".pick-list");
   await window.type("Definition", "Edited.");
@@ -53,7 +53,7 @@ test("a double click decides one candidate", async () => {
     .dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true, detail: 2 }))`;
   for (const [button, news, next] of [
     ["Approve", "Approved alpha.", "beta"],
-    ["Reject", "Rejected the candidate.", "gamma"],
+    ["Reject", "Rejected beta.", "gamma"],
   ] as const) {
     await window.click(button);
     await window.sees(news);

@@ -2,6 +2,7 @@
 
 mod alerts;
 mod impact;
+mod overview;
 mod questions;
 mod staging;
 mod webhook;

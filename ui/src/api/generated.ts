@@ -340,7 +340,7 @@ table: TableName | null, };
 /**
  * In order of urgency.
  */
-export type ConcernKind = "broken_term" | "broken_question" | "moved_pin" | "signal" | "unverified" | "moved_source" | "stale_copy" | "changed" | "failed" | "doubted_question" | "unfit_terms" | "unread" | "failed_publication" | "failed_alert" | "not_analyzed" | "unavailable" | "waiting_terms" | "waiting_questions" | "waiting_personal_terms";
+export type ConcernKind = "possible_rename" | "broken_term" | "broken_question" | "moved_pin" | "unfit_term" | "doubted_term" | "signal" | "unverified" | "unverified_source" | "moved_source" | "stale_copy" | "changed" | "failed" | "doubted_question" | "unchecked_formula" | "unread" | "failed_publication" | "failed_alert" | "not_analyzed" | "unavailable" | "waiting_terms" | "waiting_questions" | "waiting_personal_terms";
 
 export type ConnectionForm = { address: Address, options: ConnectionOptions, password: SecretInput, ssh_secret: SecretInput, };
 
@@ -884,7 +884,11 @@ export type LinkState = { connection: string,
 /**
  * False while the table is unavailable, cleaned up or left out, or its connection is off or gone.
  */
-active: boolean, catalog?: string, schema: string | null, table: string, };
+active: boolean, 
+/**
+ * Its table was renamed, and the entry is linked to the new name too, so nothing is missed.
+ */
+superseded: boolean, catalog?: string, schema: string | null, table: string, };
 
 export type LiveColumn = { name: string, data_type: string, };
 
@@ -1598,7 +1602,11 @@ stale_uses: number, catalog?: string, schema: string | null, table: string, };
 /**
  * Counts of the organization's terms that link to one connection.
  */
-export type TermAttention = { total: number, link_unavailable: number, column_missing: number, };
+export type TermAttention = { total: number, link_unavailable: number, column_missing: number, 
+/**
+ * Those with another problem, or in doubt after a change.
+ */
+to_review: number, };
 
 export type TermRow = { id: number, scope: GlossaryScope, term: string, definition: string, formula: string | null, synonyms: Array<string>, misheard: Array<string>, links: Array<LinkState>, owner: string | null, missing_columns: Array<string>, 
 /**
@@ -1609,6 +1617,10 @@ missing_only_from: Array<UsableLink>,
  * All that is wrong with its formula, each as a sentence.
  */
 problems: Array<string>, 
+/**
+ * How changes may have outdated its formula, until that is edited or confirmed.
+ */
+doubts: Array<string>, 
 /**
  * Its formula is prose, so nothing of it is checked.
  */
@@ -1776,6 +1788,7 @@ export type Operations = {
   cleanup: { args: { connection: string; tables: Array<TableRef> }; result: Array<TableName> };
   clear_model: { args: Record<string, never>; result: null };
   compare_list: { args: { connection: string }; result: ConnectionRow };
+  confirm_term: { args: { id: number }; result: null };
   connection_joins: { args: { connection: string }; result: Array<JoinRow> };
   connections: { args: Record<string, never>; result: Array<ConnectionRow> };
   conversation: { args: { id: number }; result: Conversation };

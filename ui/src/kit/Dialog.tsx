@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { Button, IconButton } from "./Button";
 import { Form } from "./Form";
 import { isComposing } from "./keys";
-import { ErrorNotice, type Failure } from "./Notice";
+import { ErrorNotice, type Failure, Notice } from "./Notice";
 import "./Dialog.css";
 
 interface ModalProps {
@@ -15,6 +15,8 @@ interface ModalProps {
   light?: boolean;
   /** Whether it closed by going somewhere else, where the focus then follows. */
   hasNavigated?: () => boolean;
+  /** Called on Escape. True keeps it open. */
+  holdsEscape?: () => boolean;
   children: ReactNode;
 }
 
@@ -26,7 +28,8 @@ function restoreFocus(opener: HTMLElement | null) {
 }
 
 /** A bare modal surface, open for as long as it is rendered. */
-export function Modal({ title, onClose, width = 480, light, hasNavigated, children }: ModalProps) {
+export function Modal(props: ModalProps) {
+  const { title, onClose, width = 480, light, hasNavigated, holdsEscape, children } = props;
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -36,7 +39,7 @@ export function Modal({ title, onClose, width = 480, light, hasNavigated, childr
           className="dialog"
           style={{ width }}
           aria-describedby={undefined}
-          onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
+          onEscapeKeyDown={(event) => (isComposing(event) || holdsEscape?.()) && event.preventDefault()}
           onInteractOutside={(event) => light || event.preventDefault()}
           onCloseAutoFocus={() => restoreFocus(hasNavigated?.() ? null : opener)}
         >
@@ -61,13 +64,27 @@ interface DialogProps extends Omit<ModalProps, "light"> {
 }
 
 export function Dialog({ submit, staysOpen, error, status, secondary, children, ...modal }: DialogProps) {
+  const [typing, setTyping] = useState<"none" | "begun" | "warned">("none");
+  function holdsEscape() {
+    // While it is busy, Escape is how the work is stopped.
+    const wouldLose = typing === "begun" && submit !== undefined && !submit.busy && !staysOpen;
+    if (wouldLose) setTyping("warned");
+    return wouldLose;
+  }
   return (
-    <Modal {...modal} light={!submit}>
-      <Form className="fill" onSubmit={() => submit && !submit.busy && !submit.disabled && submit.run()}>
+    <Modal {...modal} light={!submit} holdsEscape={holdsEscape}>
+      <Form
+        className="fill"
+        onInput={() => setTyping("begun")}
+        onSubmit={() => submit && !submit.busy && !submit.disabled && submit.run()}
+      >
         <h2 className="dialog-title">{modal.title}</h2>
         <div className="dialog-body stack">{children}</div>
         <div className="dialog-footer stack">
           {error ? <ErrorNotice error={error} /> : status}
+          {typing === "warned" && (
+            <Notice tone="warning">Press Escape again to discard what you entered.</Notice>
+          )}
           <div className="row">
             {secondary}
             <span className="grow" />

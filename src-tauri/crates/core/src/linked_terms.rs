@@ -14,7 +14,8 @@ pub(crate) struct LinkedTerms {
 
 impl LinkedTerms {
     pub(crate) fn of_connection(db: &Db<'_, Organization>, connection: &str) -> Result<Self> {
-        Ok(Self::new(db.entries_linked_to_connection(connection)?, connection))
+        let terms = db.terms_linked_to_connection(connection)?;
+        Ok(Self::new(terms.into_iter().map(|term| term.entry).collect(), connection))
     }
 
     /// Knows of this one table only.

@@ -26,7 +26,9 @@ impl Coverage {
 
     /// Of a card that has the structure only, for this reason.
     pub fn of_structure_only(reason: &str) -> Self {
-        Self::Unread(format!("No rows were read for its card. {reason}"))
+        Self::Unread(format!(
+            "No rows were read for its card. {reason} Once that has changed, analyze it again."
+        ))
     }
 
     pub fn why_unread(&self) -> Option<&str> {

@@ -34,6 +34,7 @@ mod summaries;
 mod tables;
 mod team;
 mod tenants;
+mod term_doubts;
 mod usage;
 
 pub use alerts::{Alert, AlertFormat};
@@ -58,4 +59,5 @@ pub use search::{IndexKey, JoinStamp, stamp_of};
 pub use served::ServedStores;
 pub use summaries::StoredSummary;
 pub use team::*;
+pub use term_doubts::TermDoubt;
 pub use usage::{Count, Counter, Measure};

@@ -52,6 +52,7 @@ impl Schema for Organization {
         include_str!("../schema/organization/people.sql"),
         include_str!("../schema/organization/logins.sql"),
         include_str!("../schema/organization/history.sql"),
+        include_str!("../schema/organization/doubts.sql"),
     ];
     const ON_ERASURE: &'static [&'static str] = crate::search::FORGET_INDEXES;
 }

@@ -114,6 +114,11 @@ pub struct PublishedConnection {
     pub checked_at: Option<Timestamp>,
     /// Here, so that an analysis does not send the whole summary again.
     pub summary_stale: bool,
+    #[serde(default)]
+    pub check_failed: bool,
+    /// The terms that wait for review after a change to one of the role's tables.
+    #[serde(default)]
+    pub doubted_terms: Vec<String>,
 }
 
 /// What a server needs to give each caller no more than their role.

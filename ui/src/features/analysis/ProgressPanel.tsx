@@ -12,6 +12,7 @@ import {
   Panel,
   ProgressBar,
   qualified,
+  Remedy,
   Scroller,
   TableLabel,
   tableKey,
@@ -136,7 +137,7 @@ function Ended({ connection, run, tables }: RunProps) {
       <Notice tone={tone} title={`${heading}.`} actions={dismiss}>
         {done}
         {counted(run.total, "table")} analyzed{run.model && `, using ${tokensUsed(run)}`}.{" "}
-        {run.error?.message} {run.error?.remedy}
+        {run.error?.message} <Remedy text={run.error?.remedy} />
       </Notice>
       <Failures connection={connection} run={run} tables={tables} />
     </div>

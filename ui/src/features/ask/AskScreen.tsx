@@ -1,6 +1,7 @@
 import { Database, MessageSquare } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { type ConnectionRow, type Conversation, useAction, useOperation } from "@/api";
+import { useIsAdministrator } from "@/app/parts";
 import { navigate, useRoute } from "@/app/route";
 import { Empty, FieldRow, Loaded, Screen, Scroller, SelectField, useKept } from "@/kit";
 import { Composer } from "./Composer";
@@ -34,6 +35,7 @@ export default function AskScreen() {
 
 function NewConversation({ connections }: { connections: ConnectionRow[] }) {
   const route = useRoute();
+  const administrator = useIsAdministrator();
   const roles = useOperation("roles", {}).data ?? [];
   const hasModel = useOperation("model_settings", {}).data !== null;
   const [chosenRole, setRole] = useKept<string | null>("asking role", null);
@@ -47,7 +49,9 @@ function NewConversation({ connections }: { connections: ConnectionRow[] }) {
     return (
       <Screen title="Ask">
         <Empty icon={Database} title="Nothing to ask yet">
-          Add a connection or turn one on, and analyze its tables.
+          {administrator
+            ? "Add a connection or turn one on, and analyze its tables."
+            : "Your copy has no connection that is on. Team says when it was last synced."}
         </Empty>
       </Screen>
     );

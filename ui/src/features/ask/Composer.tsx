@@ -47,7 +47,13 @@ export function Composer({ placeholder, question, start, onStop, children }: Com
           }}
         />
         {onStop ? (
-          <Button icon={Square} onClick={onStop}>
+          <Button
+            icon={Square}
+            onClick={() => {
+              onStop();
+              box.current?.focus();
+            }}
+          >
             Stop
           </Button>
         ) : (

@@ -1,7 +1,7 @@
 import { CirclePause, CirclePlay, Pencil, Trash2, Unplug } from "lucide-react";
 import { useAction } from "@/api";
 import type { DatabaseProps } from "@/app/feature";
-import { Ago, Button, Confirm, counted, Menu, Notice, showDialog, toast } from "@/kit";
+import { Ago, Button, Confirm, counted, Menu, Notice, Remedy, showDialog, toast } from "@/kit";
 import { showConnectionForm } from "./dialogs";
 
 export function ConnectionMenu({ connection }: DatabaseProps) {
@@ -79,13 +79,14 @@ export function ConnectionNotice({ connection }: DatabaseProps) {
   if (unverified.code === "partly_listed") {
     return (
       <Notice tone="warning" icon={Unplug} title="Not every catalog could be verified." actions={edit}>
-        {unverified.message} {unverified.remedy} Its tables stay as they were, and the others are checked.
+        {unverified.message} <Remedy text={unverified.remedy} /> Its tables stay as they were, and the others
+        are checked.
       </Notice>
     );
   }
   return (
     <Notice tone="warning" icon={Unplug} title="The table list could not be verified." actions={edit}>
-      {unverified.message} {unverified.remedy}{" "}
+      {unverified.message} <Remedy text={unverified.remedy} />{" "}
       {verified_at && (
         <>
           No state has changed since it was last verified, <Ago at={verified_at} />.

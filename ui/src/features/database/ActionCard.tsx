@@ -48,8 +48,7 @@ export function ActionCard(props: ActionCardProps) {
               onClick={() => onGroup(group === state ? undefined : state)}
             >
               <Icon />
-              <strong className="number">{formatNumber(count)}</strong>{" "}
-              <span className="truncate">{label}</span>
+              <strong className="number">{formatNumber(count)}</strong> <span>{label}</span>
             </button>
           );
         })}

@@ -15,7 +15,8 @@ export default function Attention({ connection }: DatabaseProps) {
       }
     >
       {counts.column_missing > 0 && `Formula column missing: ${counts.column_missing}. `}
-      {counts.link_unavailable > 0 && `Linked table unavailable: ${counts.link_unavailable}.`}
+      {counts.link_unavailable > 0 && `Linked table unavailable: ${counts.link_unavailable}. `}
+      {counts.to_review > 0 && `Formula to review: ${counts.to_review}.`}
     </Notice>
   );
 }

@@ -1,6 +1,6 @@
 import { useQueries } from "@tanstack/react-query";
 import { X } from "lucide-react";
-import { useMemo, useRef, useState } from "react";
+import { type ReactNode, useMemo, useRef, useState } from "react";
 import { call, type GlossaryEntry, type GlossaryLink, useOperation } from "@/api";
 import { createFilter, FieldRow, fold, IconButton, qualified, Section, TextArea, TextField } from "@/kit";
 import { useCompletions } from "./Completions";
@@ -12,7 +12,9 @@ interface Props<Value> {
   onChange: (value: Value) => void;
 }
 
-export function EntryFields({ value, onChange, autoFocus }: Props<GlossaryEntry> & { autoFocus?: boolean }) {
+/** The children go under the formula. */
+export function EntryFields(props: Props<GlossaryEntry> & { autoFocus?: boolean; children?: ReactNode }) {
+  const { value, onChange, autoFocus, children } = props;
   const set = (change: Partial<GlossaryEntry>) => onChange({ ...value, ...change });
   return (
     <>
@@ -36,6 +38,7 @@ export function EntryFields({ value, onChange, autoFocus }: Props<GlossaryEntry>
         value={value.formula ?? ""}
         onChange={(text) => set({ formula: text || null })}
       />
+      {children}
       <FieldRow>
         <TextArea
           label="Synonyms"

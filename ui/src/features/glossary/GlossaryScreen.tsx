@@ -5,6 +5,7 @@ import { type GlossaryScope, type TermRow, useAction, useOperation } from "@/api
 import { useIsAdministrator } from "@/app/parts";
 import { navigate, useRoute } from "@/app/route";
 import {
+  Badge,
   Button,
   Checkbox,
   counted,
@@ -19,6 +20,7 @@ import {
   Toolbar,
   toast,
 } from "@/kit";
+import { drafts } from "./drafts";
 import { needsAttention, openTerm, scopes } from "./entry";
 import { FindDialog } from "./FindDialog";
 import { ImportDialog } from "./ImportDialog";
@@ -41,13 +43,17 @@ const searched = (row: TermRow) =>
 /** The route's item is `scope`, `scope/id`, `scope/new` or `attention`. */
 export default function GlossaryScreen() {
   const route = useRoute();
-  const [first, id] = route.item?.split("/") ?? [];
+  const [first, named] = route.item?.split("/") ?? [];
   const scope: GlossaryScope = first === "personal" ? "personal" : "organization";
   const administrator = useIsAdministrator();
   const editable = administrator || scope === "personal";
   const [typed, setTyped] = useState("");
   const [attentionOnly, setAttentionOnly] = useState(first === "attention");
   const query = useOperation("glossary", { scope });
+  const unsaved = drafts[scope].useValue();
+  const isThere = (id: string) => id === "new" || query.data?.some((row) => String(row.id) === id);
+  // Someone who comes back to the screen finds the edit that they left.
+  const id = named ?? (route.item ? undefined : Object.keys(unsaved).find(isThere));
   const filter = useMemo(() => createFilter(query.data ?? [], searched), [query.data]);
   const shown = filter(typed).filter((row) => !attentionOnly || needsAttention(row));
   const chosen = id === "new" ? undefined : (query.data?.find((row) => String(row.id) === id) ?? shown[0]);
@@ -134,7 +140,9 @@ export default function GlossaryScreen() {
                     items={shown}
                     chosen={chosen}
                     onChoose={openTerm}
-                    marks={(row) => <Marks brief row={row} />}
+                    marks={(row) =>
+                      unsaved[row.id] ? <Badge tone="accent">unsaved</Badge> : <Marks brief row={row} />
+                    }
                   />
                 ) : (
                   <Empty icon={SearchX} title={rows.length > 0 ? "No term matches" : "No terms yet"} />

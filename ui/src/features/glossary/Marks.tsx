@@ -1,11 +1,12 @@
 import { TriangleAlert, Unlink } from "lucide-react";
 import type { TermRow } from "@/api";
 import { Badge } from "@/kit";
-import { hasInactiveLink } from "./entry";
+import { missedLinks } from "./entry";
 
 /** `brief` is for a list, whose rows have room for one mark. */
 export function Marks({ row, brief }: { row: TermRow; brief?: boolean }) {
-  if (brief && hasInactiveLink(row) && row.missing_columns.length + row.problems.length > 0) {
+  const lacksTable = missedLinks(row).length > 0;
+  if (brief && lacksTable && row.missing_columns.length + row.problems.length > 0) {
     return (
       <Badge tone="danger" icon={TriangleAlert}>
         table and formula
@@ -14,7 +15,7 @@ export function Marks({ row, brief }: { row: TermRow; brief?: boolean }) {
   }
   return (
     <>
-      {hasInactiveLink(row) && (
+      {lacksTable && (
         <Badge tone="warning" icon={Unlink}>
           linked table unavailable
         </Badge>
@@ -27,6 +28,11 @@ export function Marks({ row, brief }: { row: TermRow; brief?: boolean }) {
       {row.missing_columns.length === 0 && row.problems.length > 0 && (
         <Badge tone="danger" icon={TriangleAlert} title={row.problems.join(" ")}>
           formula problem
+        </Badge>
+      )}
+      {row.doubts.length > 0 && !(brief && (lacksTable || row.problems.length > 0)) && (
+        <Badge tone="warning" icon={TriangleAlert} title={row.doubts.join(" ")}>
+          needs review
         </Badge>
       )}
     </>

@@ -1,22 +1,18 @@
 import { Send, Trash2 } from "lucide-react";
-import { type GlossaryEntry, type GlossaryScope, type TermRow, useAction, useOperation } from "@/api";
+import { type GlossaryScope, type TermRow, useAction, useOperation } from "@/api";
 import { useIsAdministrator } from "@/app/parts";
-import { Button, Confirm, ErrorNotice, Form, Notice, Scroller, showDialog, toast, useKept } from "@/kit";
+import { Button, Confirm, ErrorNotice, Form, Notice, Scroller, showDialog, toast } from "@/kit";
+import { type Draft, drafts, keepDraft } from "./drafts";
 import { EntryFields, EntryText } from "./EntryFields";
-import { blankEntry, entryOf, entryTexts, noSuchColumns, openTerm } from "./entry";
+import { blankEntry, entryOf, entryTexts, missedLinks, noSuchColumns, openTerm } from "./entry";
 import { Marks } from "./Marks";
 import { rebased } from "./rebased";
 import { Trial } from "./Trial";
 
-interface Draft {
-  before: GlossaryEntry;
-  entry: GlossaryEntry;
-}
-
 /** Without a row it adds an entry. */
 export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow }) {
-  const [draft, setDraft] = useKept<Draft | undefined>(`term ${scope}/${row?.id}`, undefined);
-  const keep = (next?: Draft) => setDraft(next);
+  const draft = drafts[scope].useValue()[row?.id ?? "new"];
+  const keep = (next?: Draft) => keepDraft(scope, row?.id ?? "new", next);
   const stored = row ? entryOf(row) : blankEntry;
   const { before, entry } = draft ?? { before: stored, entry: stored };
   const readOnly = !useIsAdministrator() && scope === "organization";
@@ -33,7 +29,7 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
     edit.reset();
     keep({ before: stored, entry: rebased(before, entry, stored) });
   }
-  const inactive = row?.links.filter((link) => !link.active) ?? [];
+  const inactive = row ? missedLinks(row) : [];
   return (
     <Scroller label="Entry" className="term-editor">
       <Form onSubmit={save}>
@@ -63,6 +59,7 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
             {problem} The model is told so.
           </Notice>
         ))}
+        {row && row.doubts.length > 0 && <Doubts row={row} />}
         {row?.unchecked && <Notice>The formula does not read as SQL, so nothing of it is checked.</Notice>}
         {inactive.length > 0 && (
           <Notice tone="warning">
@@ -76,11 +73,15 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
           </Notice>
         )}
         {readOnly ? (
-          <EntryText entry={entry} />
+          <>
+            <EntryText entry={entry} />
+            <Trial entry={entry} />
+          </>
         ) : (
-          <EntryFields autoFocus={!row} value={entry} onChange={(entry) => keep({ before, entry })} />
+          <EntryFields autoFocus={!row} value={entry} onChange={(entry) => keep({ before, entry })}>
+            <Trial entry={entry} />
+          </EntryFields>
         )}
-        <Trial entry={entry} />
         {readOnly ? (
           <p className="muted small">Only an administrator changes the organization's glossary.</p>
         ) : (
@@ -113,6 +114,18 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
         )}
       </Form>
     </Scroller>
+  );
+}
+
+function Doubts({ row: { id, term, doubts } }: { row: TermRow }) {
+  const confirm = useAction("confirm_term", { onDone: () => toast(`Confirmed ${term}.`) });
+  return (
+    <Notice tone="warning" title="A table has changed under this formula.">
+      {doubts.join(" ")} Correct it below, or{" "}
+      <Button variant="link" busy={confirm.isPending} onClick={() => confirm.mutate({ id })}>
+        confirm that it is still right
+      </Button>
+    </Notice>
   );
 }
 

@@ -54,9 +54,10 @@ export function noSuchColumns(names: string[], onlyFrom: UsableLink[]) {
   return `The formula names ${names.map((name) => `“${name}”`).join(", ")}, ${where}.`;
 }
 
-export const hasInactiveLink = (row: TermRow) => row.links.some((link) => !link.active);
+export const missedLinks = (row: TermRow) => row.links.filter((link) => !link.active && !link.superseded);
 
-export const needsAttention = (row: TermRow) => hasInactiveLink(row) || row.missing_columns.length > 0;
+export const needsAttention = (row: TermRow) =>
+  missedLinks(row).length + row.problems.length + row.doubts.length > 0;
 
 export const termRoute = ({ scope, id }: TermRow): Route => ({ screen: "glossary", item: `${scope}/${id}` });
 

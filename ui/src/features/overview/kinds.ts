@@ -1,4 +1,5 @@
 import {
+  ArrowRightLeft,
   BellOff,
   CircleAlert,
   EyeOff,
@@ -64,11 +65,28 @@ const broken = { icon: CircleAlert, tone: "danger" } as const;
 const doubted = { icon: TriangleAlert, tone: "warning" } as const;
 
 export const kinds: Record<ConcernKind, Kind> = {
+  possible_rename: {
+    label: "Renamed?",
+    icon: ArrowRightLeft,
+    tone: "warning",
+    ...ofTables,
+    action: "Answer",
+  },
   broken_term: { label: "Broken term", ...broken, ...ofTerms, action: "Fix term" },
   broken_question: { label: "Broken question", ...broken, ...ofQuestions, action: "Fix question" },
   moved_pin: { label: "Result moved", icon: Pin, tone: "danger", ...ofQuestions, action: "Compare" },
+  unfit_term: { label: "Term does not fit", ...doubted, ...ofTerms, action: "Fix term" },
+  doubted_term: { label: "Needs review", ...doubted, ...ofTerms, action: "Review term" },
   signal: { ...dataSignal, ...ofTables, action: "See signal" },
   unverified: { label: "Not verified", icon: Unplug, ...ofConnection, action: "Open connection" },
+  unverified_source: {
+    label: "Not verified",
+    icon: Unplug,
+    tone: "warning",
+    noun: "connection",
+    route: database,
+    action: "View",
+  },
   moved_source: { label: "Address changed", icon: KeyRound, ...ofConnection, action: "Open connection" },
   stale_copy: {
     label: "Copy not synced",
@@ -82,7 +100,13 @@ export const kinds: Record<ConcernKind, Kind> = {
   changed: { ...tableStates.schema_changed, ...ofTables, action: "See change" },
   failed: { ...tableStates.failed, label: "Analysis failed", ...ofTables, action: "See why" },
   doubted_question: { label: "Needs review", ...doubted, ...ofQuestions, action: "See question" },
-  unfit_terms: { label: "Needs attention", ...doubted, ...ofTerms, action: "Show terms" },
+  unchecked_formula: {
+    label: "Formula not checked",
+    icon: EyeOff,
+    tone: "warning",
+    ...ofTables,
+    action: "Go to analyze",
+  },
   unread: { label: "Values not checked", icon: EyeOff, tone: "warning", ...ofTables, action: "See why" },
   failed_publication: {
     label: "Not published",

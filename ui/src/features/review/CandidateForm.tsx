@@ -19,6 +19,7 @@ export function CandidateForm(props: {
 }) {
   const { candidate, draft, onChange, actions } = props;
   const { clash, missing_columns, missing_only_from, sources } = candidate;
+  const entry = draft ?? bare(candidate);
   return (
     <Scroller label="Candidate" className="term-editor candidate">
       <Form onSubmit={actions.approve}>
@@ -30,7 +31,12 @@ export function CandidateForm(props: {
         {missing_columns.length > 0 && (
           <Notice tone="warning">{noSuchColumns(missing_columns, missing_only_from)}</Notice>
         )}
-        <EntryFields value={draft ?? bare(candidate)} onChange={onChange} />
+        {entry.formula && entry.links.length === 0 && !/\bterm\s*\(/i.test(entry.formula) && (
+          <Notice tone="warning">
+            No table is linked, so its formula is not checked. Link the tables that it reads.
+          </Notice>
+        )}
+        <EntryFields value={entry} onChange={onChange} />
         <div className="term-actions row wrap">
           <Button type="submit" variant="primary">
             Approve

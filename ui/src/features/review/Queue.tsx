@@ -55,9 +55,7 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
   const merge = useAction("merge_candidate", {
     onDone: ({ term }, { id }) => decided([id], `Merged into ${term}.`),
   });
-  const reject = useAction("reject_candidates", {
-    onDone: (_, { ids }) => decided(ids, "Rejected the candidate."),
-  });
+  const reject = useAction("reject_candidates");
   const approveAll = useAction("approve_candidates", {
     onDone: ({ approved, refused }) =>
       decided(
@@ -95,6 +93,7 @@ export function Queue({ scope, candidates }: { scope: GlossaryScope; candidates:
       oneAtATime(async () => {
         if (await storeDraft(chosen.id)) dropDraft(chosen.id);
         await reject.mutateAsync({ ids: [chosen.id] });
+        decided([chosen.id], `Rejected ${chosen.term}.`);
       }),
     merge() {
       if (!chosen) return;

@@ -111,7 +111,7 @@ function CardTab({ connection, detail }: TableProps) {
   return (
     <Scroller label="Card" className="pane-body stack">
       {row.state === "unavailable" && (
-        <Notice title="This account can no longer read the table.">
+        <Notice title="The table was dropped, or can no longer be read.">
           A model cannot use it. Its card is kept for when it returns, until you clean it up.
         </Notice>
       )}

@@ -1,6 +1,6 @@
 import { Users } from "lucide-react";
 import { useLastingAction, useOperation } from "@/api";
-import { Ago, Button, Notice } from "@/kit";
+import { Ago, Button, Notice, Remedy } from "@/kit";
 
 /** How old a follower's copy is, and why it may be behind. */
 export function CopyAge() {
@@ -23,7 +23,7 @@ export function CopyAge() {
       ) : (
         "There is no copy on this machine."
       )}{" "}
-      {problem?.message} {problem?.remedy}
+      {problem?.message} <Remedy text={problem?.remedy} />
     </Notice>
   );
 }

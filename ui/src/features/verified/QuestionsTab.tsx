@@ -54,7 +54,7 @@ export default function QuestionsTab({ connection }: DatabaseProps) {
         )}
         {!View && (
           <>
-            <SearchBox label="Filter questions" value={typed} onChange={setTyped} />
+            <SearchBox label="Filter questions" placeholder="Filter" value={typed} onChange={setTyped} />
             <Checkbox label="Needing attention" value={attentionOnly} onChange={setAttentionOnly} />
             <span className="grow" />
             {administrator && (

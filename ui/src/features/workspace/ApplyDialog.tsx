@@ -1,6 +1,17 @@
 import { useState } from "react";
 import { type Plan, type PlanOutcome, useAction, useOperation } from "@/api";
-import { Button, Checkbox, counted, Dialog, FileField, Loading, Notice, toast, VirtualList } from "@/kit";
+import {
+  Button,
+  Checkbox,
+  counted,
+  Dialog,
+  FileField,
+  Loading,
+  Notice,
+  Remedy,
+  toast,
+  VirtualList,
+} from "@/kit";
 import { useLastFolder } from "./lastFolder";
 import { Step } from "./Step";
 import "./plan.css";
@@ -77,7 +88,9 @@ export function ApplyDialog({ onClose }: { onClose: () => void }) {
       {preview.error && (
         <Notice tone="danger">
           <p className="prose">{preview.error.message}</p>
-          <p className="muted">{preview.error.remedy?.replaceAll("`", "")}</p>
+          <p className="muted">
+            <Remedy text={preview.error.remedy} />
+          </p>
         </Notice>
       )}
       {plan && plan.steps.length > 0 && (

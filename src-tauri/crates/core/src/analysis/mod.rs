@@ -160,7 +160,7 @@ impl Analysis {
         })?;
         drop(ticket);
         tracing::info!(connection = name, status = ?run.status, run.done, run.failed, "analyzed");
-        owner.mark_questions(&owner.connection(&name)?)?;
+        owner.mark_definitions(&owner.connection(&name)?)?;
         if run.status == RunStatus::Finished {
             // What it has to say is each question's reason.
             owner.administrator()?.try_questions(&name).await;

@@ -98,7 +98,7 @@ impl Workspace {
         let found = self.check_values(connection, &listed, |table, _| returned.contains(&table.id)).await?;
         listed.note(found);
         self.note_row_security(connection, &listed).await?;
-        self.mark_questions(connection)?;
+        self.mark_definitions(connection)?;
         Ok(Ok(listed))
     }
 

@@ -1,4 +1,4 @@
-//! Holding the verified questions to what was found.
+//! Holding the verified questions and the terms to what was found.
 
 use std::collections::HashSet;
 
@@ -7,15 +7,19 @@ use tablekeep_domain::{Connection, Pin, Result, TableId};
 use super::billing::is_too_soon;
 use super::{Depth, Listed};
 use crate::Workspace;
-use crate::impact::settle_questions;
+use crate::impact::{settle_questions, settle_terms};
 use crate::pins::tables_behind;
 
 impl Workspace {
-    pub(crate) fn mark_questions(&self, connection: &Connection) -> Result<()> {
-        match self.organization.read(|db| db.has_questions(connection.id))? {
-            true => self.organization.write(|db| settle_questions(db, connection)),
-            false => Ok(()),
+    pub(crate) fn mark_definitions(&self, connection: &Connection) -> Result<()> {
+        let (id, is_own) = (connection.id, connection.published.is_none());
+        if self.organization.read(|db| db.has_questions(id))? {
+            self.organization.write(|db| settle_questions(db, connection))?;
         }
+        if is_own && self.organization.read(|db| db.may_doubt_terms(id))? {
+            self.organization.write(|db| settle_terms(db, connection))?;
+        }
+        Ok(())
     }
 
     /// The last step of a check.
@@ -25,7 +29,7 @@ impl Workspace {
         listed: &Listed,
         depth: Depth,
     ) -> Result<()> {
-        self.mark_questions(connection)?;
+        self.mark_definitions(connection)?;
         let compared: HashSet<_> = listed.records.iter().map(|(table, _)| table.id).collect();
         let waits = |pin: &Pin| {
             depth == Depth::Quick && is_too_soon(connection, pin.ran_at, self.now())
@@ -52,6 +56,6 @@ impl Workspace {
             Ok(behind.filter(|id| chosen.contains(id)).collect::<HashSet<_>>())
         })?;
         self.check_values(connection, listed, |table, _| asked_of.contains(&table.id)).await?;
-        self.mark_questions(connection)
+        self.mark_definitions(connection)
     }
 }

@@ -15,6 +15,8 @@ use crate::reach::{Reach, WITHHELD, table_facts};
 
 /// A follower's entry links this in place of a table whose column its formula needs.
 pub(crate) const WITHHELD_COLUMNS: &str = "[withheld columns]";
+/// And this in place of a table of its role that is unavailable.
+pub(crate) const WITHHELD_UNAVAILABLE: &str = "[unavailable]";
 
 pub(crate) struct Binding<'a> {
     session: &'a Session,

@@ -1,13 +1,15 @@
 //! Listing and editing the two glossaries.
 
 use serde::Serialize;
-use tablekeep_domain::{Error, ErrorCode, Result, TableName};
+use tablekeep_domain::{Connection, Error, ErrorCode, Result, TableName};
 use tablekeep_glossary::{Entry, GlossaryScope, Link};
 use tablekeep_store::{AuditRow, Term, TermId};
 use ts_rs::TS;
 
 use super::link_targets::LinkTargets;
 use super::{LinkState, UsableLink};
+use crate::impact::doubts_of_term;
+use crate::lookup::connection_named;
 use crate::{Administrator, Owner};
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -26,6 +28,8 @@ pub struct TermRow {
     pub missing_only_from: Vec<UsableLink>,
     /// All that is wrong with its formula, each as a sentence.
     pub problems: Vec<String>,
+    /// How changes may have outdated its formula, until that is edited or confirmed.
+    pub doubts: Vec<String>,
     /// Its formula is prose, so nothing of it is checked.
     pub unchecked: bool,
     /// For a personal entry, the organization's term that questions load in its place.
@@ -33,8 +37,8 @@ pub struct TermRow {
 }
 
 impl TermRow {
-    pub fn has_inactive_link(&self) -> bool {
-        self.links.iter().any(|link| !link.active)
+    pub fn missed_links(&self) -> impl Iterator<Item = &LinkState> {
+        self.links.iter().filter(|link| link.is_missed())
     }
 
     pub fn entry(&self) -> Entry {
@@ -58,6 +62,8 @@ pub struct TermAttention {
     pub total: u32,
     pub link_unavailable: u32,
     pub column_missing: u32,
+    /// Those with another problem, or in doubt after a change.
+    pub to_review: u32,
 }
 
 impl Owner {
@@ -92,7 +98,7 @@ impl Owner {
     ) -> Result<TermRow> {
         let targets = self.link_targets()?;
         let spelled = |entry: &Entry| {
-            let links: Vec<_> = entry.links.iter().map(|link| targets.state(link)).collect();
+            let links: Vec<_> = entry.links.iter().map(|link| targets.state(entry, link)).collect();
             (Entry { links: Vec::new(), ..entry.clone() }, links)
         };
         let term = editing!(self, scope, None, |editor| {
@@ -134,41 +140,59 @@ impl Owner {
         Ok(rows)
     }
 
+    /// The organization's terms that link to it, or that a change to it has put in doubt.
+    pub(crate) fn terms_of_connection(&self, connection: &Connection) -> Result<Vec<TermRow>> {
+        let terms = self.organization.read(|db| {
+            let mut terms = db.terms_linked_to_connection(&connection.name)?;
+            for doubt in db.term_doubts(connection.id)? {
+                terms.extend(db.term(doubt.term)?);
+            }
+            terms.sort_by_key(|term| term.id);
+            terms.dedup();
+            Ok(terms)
+        })?;
+        let row = |term| self.term_row(&*self.link_targets()?, GlossaryScope::Organization, term);
+        terms.into_iter().map(row).collect()
+    }
+
     pub fn terms_needing_attention(&self, connection: &str) -> Result<TermAttention> {
-        let (targets, mut counts) = (self.link_targets()?, TermAttention::default());
-        for entry in self.organization.read(|db| db.entries_linked_to_connection(connection))? {
-            let here = entry.links.iter().filter(|link| link.connection == connection);
-            let unavailable = here.into_iter().any(|link| !targets.state(link).active);
-            let missing = !self.missing_columns(&targets, &entry)?.columns.is_empty();
-            counts.total += u32::from(unavailable || missing);
+        let mut counts = TermAttention::default();
+        for row in
+            self.terms_of_connection(&self.organization.read(|db| connection_named(db, connection))?)?
+        {
+            let unavailable = row.missed_links().any(|link| link.connection == connection);
+            let missing = !row.missing_columns.is_empty();
+            let to_review = !missing && row.problems.len() + row.doubts.len() > 0;
+            counts.total += u32::from(unavailable || missing || to_review);
             counts.link_unavailable += u32::from(unavailable);
             counts.column_missing += u32::from(missing);
+            counts.to_review += u32::from(to_review);
         }
         Ok(counts)
     }
 
-    fn term_row(
-        &self,
-        targets: &LinkTargets,
-        scope: GlossaryScope,
-        Term { id, entry }: Term,
-    ) -> Result<TermRow> {
-        let overriding = match scope {
-            GlossaryScope::Personal => self.organization.read(|db| db.term_spelled(&entry.term))?,
-            GlossaryScope::Organization => None,
-        };
+    fn term_row(&self, targets: &LinkTargets, scope: GlossaryScope, term: Term) -> Result<TermRow> {
+        let (overriding, doubts) = self.organization.read(|db| match scope {
+            GlossaryScope::Personal => Ok((db.term_spelled(&term.entry.term)?, Vec::new())),
+            GlossaryScope::Organization => Ok((None, doubts_of_term(db, &term)?)),
+        })?;
+        let mut doubts: Vec<_> = doubts.into_iter().map(|(_, reason)| reason).collect();
+        doubts.sort_unstable();
+        doubts.dedup();
+        let Term { id, entry } = term;
         let missing = self.missing_columns(targets, &entry)?;
         Ok(TermRow {
             id,
             scope,
             problems: missing.sentence().into_iter().chain(self.formula_problems(&entry)?).collect(),
+            doubts,
             unchecked: entry
                 .formula
                 .as_deref()
                 .is_some_and(|formula| tablekeep_sql::formula_columns(formula, None).is_none()),
             missing_columns: missing.columns,
             missing_only_from: missing.only_from,
-            links: entry.links.iter().map(|link| targets.state(link)).collect(),
+            links: entry.links.iter().map(|link| targets.state(&entry, link)).collect(),
             overridden_by: overriding.map(|term| term.entry.term),
             term: entry.term,
             definition: entry.definition,
@@ -181,6 +205,11 @@ impl Owner {
 }
 
 impl Administrator {
+    /// Says that its formula is still right, in spite of the changes that put it in doubt.
+    pub fn confirm_term(&self, id: TermId) -> Result<()> {
+        self.organization.write(|db| db.confirm_term(id))
+    }
+
     /// Newest first.
     pub fn audit(&self) -> Result<Vec<AuditRow>> {
         self.organization.read(|db| db.audit())

@@ -11,13 +11,14 @@ use tablekeep_domain::{
 use tablekeep_glossary::{Entry, Link};
 use tablekeep_review::Formula;
 use tablekeep_sources::driver;
-use tablekeep_store::{Db, Organization};
+use tablekeep_store::{Db, Organization, Rename, RenameStatus};
 use ts_rs::TS;
 
 use super::UsableLink;
 use crate::Workspace;
 use crate::linked_terms::lost_columns;
 use crate::lookup::no_connection;
+use crate::tables::reached;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct LinkState {
@@ -26,6 +27,14 @@ pub struct LinkState {
     pub name: TableName,
     /// False while the table is unavailable, cleaned up or left out, or its connection is off or gone.
     pub active: bool,
+    /// Its table was renamed, and the entry is linked to the new name too, so nothing is missed.
+    pub superseded: bool,
+}
+
+impl LinkState {
+    pub fn is_missed(&self) -> bool {
+        !self.active && !self.superseded
+    }
 }
 
 pub(crate) struct LinkTargets(BTreeMap<String, Database>);
@@ -35,6 +44,7 @@ struct Database {
     tables: Vec<Table>,
     /// Places in `tables`, by each spelling of their names in lower case.
     places: HashMap<String, Vec<usize>>,
+    renames: Vec<Rename>,
 }
 
 pub(crate) struct Table {
@@ -104,7 +114,7 @@ impl Table {
 }
 
 impl Database {
-    fn new(connection: Connection, records: Vec<TableRecord>) -> Self {
+    fn new(connection: Connection, records: Vec<TableRecord>, renames: Vec<Rename>) -> Self {
         let mut places: HashMap<String, Vec<usize>> = HashMap::new();
         for (place, TableRecord { name, .. }) in records.iter().enumerate() {
             for spelling in name.spellings() {
@@ -121,7 +131,7 @@ impl Database {
             lost: OnceLock::new(),
             record,
         };
-        Self { tables: records.into_iter().map(table).collect(), places, connection }
+        Self { tables: records.into_iter().map(table).collect(), places, connection, renames }
     }
 
     fn called(&self, name: &str) -> Vec<&Table> {
@@ -141,8 +151,9 @@ impl Database {
 impl LinkTargets {
     pub(crate) fn read(db: &Db<'_, Organization>) -> Result<Self> {
         let load = |connection: Connection| {
-            let tables = db.tables(connection.id)?;
-            Ok((connection.name.clone(), Database::new(connection, tables)))
+            let (tables, mut renames) = (db.tables(connection.id)?, db.renames(connection.id)?);
+            renames.retain(|rename| rename.status == RenameStatus::Confirmed);
+            Ok((connection.name.clone(), Database::new(connection, tables, renames)))
         };
         db.connections()?.into_iter().map(load).collect::<Result<_>>().map(Self)
     }
@@ -152,7 +163,7 @@ impl LinkTargets {
         linked_table(&link.table, &alike, |table| &table.record.name).copied()
     }
 
-    pub(crate) fn state(&self, link: &Link) -> LinkState {
+    pub(crate) fn state(&self, entry: &Entry, link: &Link) -> LinkState {
         let table = self.table(link);
         let name = table.map(|table| table.record.name.clone()).unwrap_or_else(|| {
             let engine = self.0.get(&link.connection).map(|found| found.connection.settings.address.engine);
@@ -165,11 +176,17 @@ impl LinkTargets {
                 None => TableName::new(None, &link.table),
             }
         });
-        LinkState {
-            connection: link.connection.clone(),
-            name,
-            active: table.is_some_and(|table| table.active),
-        }
+        let active = table.is_some_and(|table| table.active);
+        let superseded = !active && self.links_later_name(entry, &link.connection, &name);
+        LinkState { connection: link.connection.clone(), name, active, superseded }
+    }
+
+    fn links_later_name(&self, entry: &Entry, connection: &str, name: &TableName) -> bool {
+        let renames = self.0.get(connection).into_iter().flat_map(|found| &found.renames);
+        let later = reached(name, &renames.map(|rename| (&rename.from, &rename.to)).collect::<Vec<_>>());
+        let here = entry.links.iter().filter(|link| link.connection == connection);
+        here.filter_map(|link| self.table(link))
+            .any(|table| table.active && later.contains(&&table.record.name))
     }
 
     /// Whether the entry's formula would take a column of this link's table from another, were the link left out.
@@ -183,7 +200,7 @@ impl LinkTargets {
         let (Some(formula), Some(place)) = (&entry.formula, links.iter().position(|own| *own == link)) else {
             return Ok(false);
         };
-        let names: Vec<_> = links.iter().map(|own| self.state(own).name.table).collect();
+        let names: Vec<_> = links.iter().map(|own| self.state(entry, own).name.table).collect();
         let mut linked = Vec::new();
         for (own, name) in links.iter().zip(&names) {
             let columns = self.table(own).map(|table| table.known_columns(db)).transpose()?;

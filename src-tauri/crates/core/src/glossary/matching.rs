@@ -156,13 +156,13 @@ impl Session {
         let targets = (!entry.links.is_empty()).then(|| self.link_targets()).transpose()?;
         let (role, mut tables, mut table_unavailable) = (self.own_role()?, Vec::new(), false);
         for (link, targets) in entry.links.iter().filter_map(|link| Some((link, targets.as_ref()?))) {
-            let state = targets.state(link);
+            let state = targets.state(entry, link);
             // On a server that follows, a withheld link may stand for a table of any role.
             let is_outside = role.as_ref().is_some_and(|role| !role.allows(&link.connection, &state.name));
             if is_outside && link.connection != WITHHELD {
                 continue;
             }
-            table_unavailable |= !state.active;
+            table_unavailable |= state.is_missed();
             let Some(table) = targets.table(link) else { continue };
             let usable = self.reach(&link.connection)?;
             if usable.table(table.record.id).is_some() {

@@ -25,7 +25,7 @@ use tablekeep_glossary::{ImportOptions, MinutesContext, import_headers};
 pub use tablekeep_store::{AuditAction, AuditRow, CandidateId, CandidateSource, SourceKind, TermId};
 
 pub use self::approval::Approval;
-pub(crate) use self::binding::{Binding, WITHHELD_COLUMNS};
+pub(crate) use self::binding::{Binding, WITHHELD_COLUMNS, WITHHELD_UNAVAILABLE};
 pub use self::entries::{TermAttention, TermRow};
 pub(crate) use self::finding::TermSearch;
 pub use self::finding::{FindProgress, FindRequest};
@@ -43,6 +43,7 @@ operations! { session;
     add_term(scope: GlossaryScope, entry: Entry) -> TermRow = session.add_term(scope, entry);
     edit_term(scope: GlossaryScope, id: TermId, before: Entry, entry: Entry) -> TermRow =
         session.edit_term(scope, id, &before, entry);
+    confirm_term(id: TermId) -> () = session.administrator()?.confirm_term(id);
     remove_term(scope: GlossaryScope, id: TermId) -> () = session.remove_term(scope, id);
     linked_columns(links: Vec<Link>) -> Vec<String> = session.linked_columns(&links);
     terms_of_table(connection: String, table: tablekeep_domain::TableName) -> Vec<TermRow> =

@@ -50,6 +50,21 @@ impl<'a> Judge<'a> {
         Ok(self.of_terms(verdicts))
     }
 
+    /// The terms whose own formulas still run and may be wrong, each with the reason.
+    pub(super) fn formulas_affected(
+        &mut self,
+        table: &TableName,
+        cause: &Cause,
+        beside: &[Cause],
+    ) -> Result<Vec<(String, String)>> {
+        let affected =
+            self.verdicts(table, cause, beside)?.into_iter().filter_map(|(place, (breaks, reason))| {
+                let entry = &self.terms.entries[place];
+                (!breaks && entry.formula.is_some()).then(|| (entry.term.clone(), reason))
+            });
+        Ok(affected.collect())
+    }
+
     /// Each by its place among the questions that the judge was given.
     pub(super) fn questions_reached(
         &mut self,

@@ -7,6 +7,7 @@ mod fault;
 mod judge;
 mod questions;
 mod ranking;
+mod term_doubts;
 mod terms;
 mod unseen;
 
@@ -23,6 +24,7 @@ use self::judge::Judge;
 pub(crate) use self::questions::{digest, settle_questions, start_considering};
 pub use self::ranking::{BriefCause, RankedChange};
 pub(crate) use self::ranking::{ranked, ranked_signals};
+pub(crate) use self::term_doubts::{doubts_of_term, settle_terms};
 pub(crate) use self::unseen::{doubt_before_erasure, doubt_before_new_zone};
 use crate::privacy::is_private;
 

@@ -4,14 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use tablekeep_domain::{Cause, Connection, Result, TableName, TableRecord, TableState, listed};
 use tablekeep_store::{Db, Organization};
+use tablekeep_team::format::{CONNECTION, PublishedConnection, key};
 
-use super::{Concern, ConcernKind};
+use super::{Concern, ConcernKind, MOST_LISTED};
 use crate::Owner;
-use crate::impact::{
-    Assessment, DefinitionKind, Impact, Judged, RankedChange, impacts_of, ranked, ranked_signals,
-};
-
-const MOST_LISTED: usize = 3;
+use crate::impact::{Assessment, Impact, Judged, RankedChange, ranked, ranked_signals};
 
 impl Owner {
     pub(super) fn concerns_of(&self, connection: &Connection) -> Result<Vec<Concern>> {
@@ -19,16 +16,22 @@ impl Owner {
             let tables = db.tables(connection.id)?;
             let assessment = Assessment::new(db, connection, &tables)?;
             let judged = assessment.standing(None)?;
-            let definitions = [broken_terms(db, &judged)?, questions(db, connection, &assessment)?].concat();
-            Ok((tables, judged, definitions))
+            let questions = questions(db, connection, &assessment)?;
+            Ok((tables, judged, questions))
         })?;
+        let published: Option<PublishedConnection> =
+            self.organization.read(|db| db.followed_item(&key(CONNECTION, &connection.name)))?;
+        let doubted = published.as_ref().map_or(&[][..], |source| &source.doubted_terms);
         tables.retain(|table| connection.settings.options.includes(&table.name));
+        concerns.extend(self.term_concerns(connection, &tables, &judged, doubted)?);
         concerns.extend(self.changes_and_signals(connection, &tables, judged));
         concerns.extend(access(connection));
         if connection.published.is_none() {
             concerns.extend(chores(&tables));
-            let broken = concerns.iter().filter(|concern| concern.kind == ConcernKind::BrokenTerm).count();
-            concerns.extend(self.unfit_terms(connection, broken)?);
+            concerns.extend(self.renames(connection)?);
+        } else if published.is_some_and(|source| source.check_failed) {
+            let detail = "Your administrator's latest check failed, so a change could have gone unseen.";
+            concerns.push(Concern::named(ConcernKind::UnverifiedSource, &connection.name, detail));
         }
         Ok(concerns)
     }
@@ -62,7 +65,7 @@ impl Owner {
             let used = tables.iter().filter_map(|table| uses.get(table)).sum();
             Concern {
                 weight: (impacts.iter().any(|impact| impact.broken), !impacts.is_empty(), used),
-                ..of_tables(
+                ..Concern::of_tables(
                     kind,
                     &tables.iter().collect::<Vec<_>>(),
                     format!("{summary}.{}", effects(impacts)),
@@ -73,25 +76,18 @@ impl Owner {
         signals.chain(ranked(&changes).into_iter().map(|change| line(ConcernKind::Changed, change))).collect()
     }
 
-    /// Left out where the broken terms' own lines account for them all.
-    fn unfit_terms(&self, connection: &Connection, broken: usize) -> Result<Option<Concern>> {
-        // Counting them reads the cards' names, which a connection with no terms is spared.
-        if self.organization.read(|db| db.entries_linked_to_connection(&connection.name))?.is_empty() {
-            return Ok(None);
-        }
-        let unfit = self.terms_needing_attention(&connection.name)?.total as usize;
-        Ok((unfit > broken).then(|| Concern::counting(ConcernKind::UnfitTerms, unfit)))
+    fn renames(&self, connection: &Connection) -> Result<Vec<Concern>> {
+        let mut offers = self.rename_offers(&connection.name)?;
+        offers.retain(|offer| !offer.terms.is_empty());
+        let lines = offers.chunk_by(|one, next| one.from == next.from).map(|offers| {
+            let names: Vec<_> = offers.iter().map(|offer| offer.to.to_string()).collect();
+            let terms: Vec<_> = offers[0].terms.iter().map(|term| format!("“{term}”")).collect();
+            let [names, terms] = [names, terms].map(|list| listed(&list, MOST_LISTED));
+            let detail = format!("It is gone, and looks like the new {names}. Linked to it: {terms}.");
+            Concern::named(ConcernKind::PossibleRename, &offers[0].from.to_string(), detail)
+        });
+        Ok(lines.collect())
     }
-}
-
-fn broken_terms(db: &Db<'_, Organization>, judged: &[Judged]) -> Result<Vec<Concern>> {
-    let line = |Impact { name, owner, reason, .. }| {
-        let owner = owner.map(|owner| format!(" Its owner is {owner}.")).unwrap_or_default();
-        let id = db.term_spelled(&name)?.map(|term| term.id);
-        Ok(Concern { id, ..Concern::named(ConcernKind::BrokenTerm, &name, reason + &owner) })
-    };
-    let impacts = impacts_of(judged).into_iter();
-    impacts.filter(|impact| impact.broken && impact.kind == DefinitionKind::Term).map(line).collect()
 }
 
 fn questions(
@@ -135,7 +131,7 @@ fn chores(tables: &[TableRecord]) -> Vec<Concern> {
         let (names, mut reasons): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         reasons.dedup();
         let detail = if let [only] = reasons[..] { only } else { "Each has its reason in the list." };
-        of_tables(kind, &names, detail.to_owned())
+        Concern::of_tables(kind, &names, detail.to_owned())
     };
     vec![
         line(ConcernKind::Failed, |table| table.failure.as_deref().filter(|_| table.available)),
@@ -151,15 +147,6 @@ fn chores(tables: &[TableRecord]) -> Vec<Concern> {
                 .then_some("Dropped, or no longer readable. What is stored stays until a cleanup.")
         }),
     ]
-}
-
-fn of_tables(kind: ConcernKind, tables: &[&TableName], detail: String) -> Concern {
-    if let [only] = tables {
-        return Concern { table: Some((*only).clone()), ..Concern::named(kind, &only.to_string(), detail) };
-    }
-    let names: Vec<&str> = tables.iter().map(|name| name.table.as_str()).collect();
-    let detail = format!("{}: {detail}", listed(&names, MOST_LISTED));
-    Concern { detail: Some(detail), ..Concern::counting(kind, tables.len()) }
 }
 
 /// As in " Breaks “wages”. Affects “net revenue”, “margin”."

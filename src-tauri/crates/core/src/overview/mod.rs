@@ -1,18 +1,21 @@
 //! What is wrong across all connections, most urgent first. It reads only what is stored.
 
 mod connection;
+mod terms;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use serde::Serialize;
-use tablekeep_domain::{Error, Result, TableName};
+use tablekeep_domain::{Error, Result, TableName, listed};
 use ts_rs::TS;
 
 use crate::{GlossaryScope, Owner};
 
 /// Of one kind in one connection. The others share a line, so that they cannot bury the next kind.
 const MOST_NAMED: usize = 5;
+/// In a line's detail.
+const MOST_LISTED: usize = 3;
 
 operations! { session;
     overview() -> Vec<Concern> = session.overview();
@@ -22,19 +25,25 @@ operations! { session;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum ConcernKind {
+    /// A table that terms are linked to may have been renamed, and the answer may be all that they need.
+    PossibleRename,
     BrokenTerm,
     BrokenQuestion,
     MovedPin,
+    /// Its links or its formula do not fit the cards, though no change is known to have broken it.
+    UnfitTerm,
+    DoubtedTerm,
     Signal,
     Unverified,
+    /// For a follower, the administrator's latest check failed.
+    UnverifiedSource,
     /// A follower's login is held back, since the source is now published at another address.
     MovedSource,
     StaleCopy,
     Changed,
     Failed,
     DoubtedQuestion,
-    /// Terms whose links or formulas do not fit the cards, though no change is known to have done it.
-    UnfitTerms,
+    UncheckedFormula,
     Unread,
     FailedPublication,
     FailedAlert,
@@ -85,6 +94,15 @@ impl Concern {
         Self { name: Some(name.to_owned()), detail: Some(detail.into()), ..Self::counting(kind, 1) }
     }
 
+    fn of_tables(kind: ConcernKind, tables: &[&TableName], detail: String) -> Self {
+        if let [only] = tables {
+            return Self { table: Some((*only).clone()), ..Self::named(kind, &only.to_string(), detail) };
+        }
+        let names: Vec<&str> = tables.iter().map(|name| name.table.as_str()).collect();
+        let detail = format!("{}: {detail}", listed(&names, MOST_LISTED));
+        Self { detail: Some(detail), ..Self::counting(kind, tables.len()) }
+    }
+
     /// Without its remedy, which the screen that the line leads to has.
     fn failing(kind: ConcernKind, name: &str, error: &Error) -> Self {
         Self::named(kind, name, error.message.clone())
@@ -102,8 +120,12 @@ impl Owner {
             }
         }
         match self.following()? {
-            Some(copy) => concerns
-                .extend(copy.problem.map(|why| Concern::failing(ConcernKind::StaleCopy, &copy.role, &why))),
+            Some(copy) => {
+                concerns.extend(self.terms_without_tables()?);
+                concerns.extend(
+                    copy.problem.map(|why| Concern::failing(ConcernKind::StaleCopy, &copy.role, &why)),
+                );
+            }
             None => concerns.extend(self.shared_concerns()?),
         }
         let personal = self.candidate_count(GlossaryScope::Personal)?;

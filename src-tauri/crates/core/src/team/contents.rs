@@ -1,6 +1,6 @@
 //! What a role's publication holds. Everything that leaves the workspace is chosen here.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use tablekeep_domain::{
@@ -10,7 +10,8 @@ use tablekeep_glossary::{Entry, Link};
 use tablekeep_review::Formula;
 use tablekeep_store::{Db, Organization, RenameStatus};
 
-use crate::glossary::{LinkTargets, WITHHELD_COLUMNS};
+use crate::glossary::{LinkTargets, WITHHELD_COLUMNS, WITHHELD_UNAVAILABLE};
+use crate::impact::doubts_of_term;
 use crate::lookup::role_named;
 use crate::question_screen::QuestionScreen;
 use crate::reach::{Audience, CodeTables, Reach, Shown, WITHHELD};
@@ -81,15 +82,20 @@ pub(super) fn contents(db: &Db<'_, Organization>, role: &Role) -> Result<Vec<Ite
         for link in left_out.iter().filter(|link| is_beside_kept(link)) {
             is_misread |= targets.is_misread_without(db, &all, link)?;
         }
-        let is_missed = |link: &Link| {
-            let state = targets.state(link);
-            !state.active && role.allows(&state.connection, &state.name)
-                || is_beside_kept(link) && may_rest_on(&all, link)
-        };
-        // It leads nowhere, so a follower's model is warned as the role's would be here, and it names nothing, since
-        // a withdrawn table's name must leave the copy.
-        if is_misread || left_out.iter().any(is_missed) {
-            let table = if is_misread { WITHHELD_COLUMNS } else { WITHHELD };
+        let is_gone = left_out.iter().any(|link| {
+            let state = targets.state(&all, link);
+            state.is_missed() && role.allows(&state.connection, &state.name)
+        });
+        let is_missed =
+            !is_gone && left_out.iter().any(|link| is_beside_kept(link) && may_rest_on(&all, link));
+        // These lead nowhere, so a follower's model is warned as the role's would be here, and they name nothing,
+        // since a withdrawn table's name must leave the copy.
+        let stand_ins = [
+            (is_misread, WITHHELD_COLUMNS),
+            (is_gone, WITHHELD_UNAVAILABLE),
+            (is_missed && !is_misread, WITHHELD),
+        ];
+        for (_, table) in stand_ins.into_iter().filter(|(is_needed, _)| *is_needed) {
             entry.links.push(Link { connection: WITHHELD.into(), table: table.into() });
         }
         items.push(Item::of(key(ENTRY, &entry.term), &entry)?);
@@ -108,6 +114,19 @@ impl Share {
     fn has(&self, targets: &LinkTargets, link: &Link) -> bool {
         link.connection == self.reach.connection.name
             && targets.table(link).is_some_and(|table| self.reach.table(table.record.id).is_some())
+    }
+
+    /// By name alone, since a reason may name what the role cannot see.
+    fn doubted_terms(&self, db: &Db<'_, Organization>) -> Result<Vec<String>> {
+        let mut names = BTreeSet::new();
+        for doubt in db.term_doubts(self.reach.connection.id)? {
+            if let Some(term) = db.term(doubt.term)?
+                && doubts_of_term(db, &term)?.iter().any(|(table, _)| self.reach.table(*table).is_some())
+            {
+                names.insert(term.entry.term);
+            }
+        }
+        Ok(names.into_iter().collect())
     }
 
     fn add_items(&self, db: &Db<'_, Organization>, role: &Role, items: &mut Vec<Item>) -> Result<()> {
@@ -195,6 +214,8 @@ impl Share {
             verified_at: self.reach.connection.verified_at,
             checked_at: self.reach.connection.checked_at,
             summary_stale,
+            check_failed: self.reach.connection.unverified.is_some(),
+            doubted_terms: self.doubted_terms(db)?,
         };
         items.push(Item::of(key(CONNECTION, name), &connection)?);
         Ok(())

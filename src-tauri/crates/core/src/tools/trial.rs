@@ -1,7 +1,7 @@
 //! Running a formula, to see its value before trusting it.
 
 use serde::Serialize;
-use tablekeep_domain::{Error, Result};
+use tablekeep_domain::{Error, ErrorCode, Result};
 use tablekeep_glossary::Entry;
 use ts_rs::TS;
 
@@ -31,7 +31,13 @@ impl Owner {
         let reach = self.reach(&link.connection)?;
         let (total, by_month) = {
             let binding = Binding::new(self, &reach, &[]);
-            let formula = binding.formula(binding.term_of(entry), &[])?;
+            // The remedies of these errors are worded for a model.
+            let formula = binding.formula(binding.term_of(entry), &[]).map_err(|error| match error.code {
+                ErrorCode::NotFound => {
+                    error.remedy("Link the tables that it reads, and analyze any that has no card.")
+                }
+                _ => error.remedy("Correct the formula."),
+            })?;
             let formula = formula
                 .ok_or_else(|| Error::invalid("The formula does not read as SQL, so it cannot be run."))?;
             formula.trial_queries(&binding)?

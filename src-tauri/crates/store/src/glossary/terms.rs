@@ -42,9 +42,10 @@ impl<S> Db<'_, S> {
         self.row(sql, [spelling_key(spelling)], read)
     }
 
-    pub fn entries_linked_to_connection(&self, connection: &str) -> Result<Vec<Entry>> {
-        let sql = "SELECT entry FROM terms WHERE id IN (SELECT term_id FROM term_links WHERE connection = ?)";
-        self.rows(sql, [connection], |row| row.json(0))
+    pub fn terms_linked_to_connection(&self, connection: &str) -> Result<Vec<Term>> {
+        let sql =
+            "SELECT id, entry FROM terms WHERE id IN (SELECT term_id FROM term_links WHERE connection = ?)";
+        self.rows(sql, [connection], read)
     }
 
     pub fn entries_linked_to(&self, connection: &str, table: &TableName) -> Result<Vec<Entry>> {

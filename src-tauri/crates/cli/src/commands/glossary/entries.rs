@@ -1,6 +1,6 @@
 use clap::Args;
 use serde_json::json;
-use tablekeep_core::{Entry, Result, TermRow};
+use tablekeep_core::{Entry, GlossaryScope, Result, TermRow};
 
 use super::fields::{Fields, Which, brief};
 use crate::terminal::{Output, aligned, or_if_empty};
@@ -27,6 +27,12 @@ pub(crate) struct Edit {
     fields: Fields,
     #[command(flatten)]
     which: Which,
+}
+
+/// Say that a formula which needs review after a change is still right
+#[derive(Args)]
+pub(crate) struct Confirm {
+    term: String,
 }
 
 /// Remove an entry
@@ -64,6 +70,17 @@ impl Edit {
     }
 }
 
+impl Confirm {
+    pub(super) async fn run(self, Context { session, out }: &Context) -> Result<Exit> {
+        let row = session.term(GlossaryScope::Organization, &self.term)?;
+        session.administrator()?.confirm_term(row.id)?;
+        out.show(&json!({ "term": row.term, "answered": row.doubts }), || match row.doubts.is_empty() {
+            true => format!("{} did not need review.", row.term),
+            false => format!("Confirmed {}.", row.term),
+        })
+    }
+}
+
 impl Remove {
     pub(super) async fn run(self, Context { session, out }: &Context) -> Result<Exit> {
         let row = session.term(self.which.scope(), &self.term)?;
@@ -95,10 +112,11 @@ fn list(rows: &[TermRow]) -> String {
     let cells = |row: &TermRow| {
         let links: Vec<_> = row.entry().links.iter().map(ToString::to_string).collect();
         let marks = [
-            row.has_inactive_link().then(|| "linked table unavailable".to_owned()),
+            row.missed_links().next().map(|_| "linked table unavailable".to_owned()),
             (!row.missing_columns.is_empty())
                 .then(|| format!("formula column missing ({})", row.missing_columns.join(", "))),
             (row.missing_columns.is_empty() && !row.problems.is_empty()).then(|| row.problems.join(" ")),
+            (!row.doubts.is_empty()).then(|| format!("needs review: {}", row.doubts.join(" "))),
             row.unchecked.then(|| "formula in words, unchecked".to_owned()),
             row.overridden_by.as_ref().map(|term| format!("questions load the organization's \"{term}\"")),
         ];

@@ -22,6 +22,7 @@ subcommands! { Commands;
 subcommands! { Glossary;
     Add(entries::Add),
     Edit(entries::Edit),
+    Confirm(entries::Confirm),
     Remove(entries::Remove),
     List(entries::List),
     Try(trial::Try),
