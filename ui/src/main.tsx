@@ -1,5 +1,6 @@
 import "@/kit";
 import { QueryClientProvider } from "@tanstack/react-query";
+import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { queryClient, takeFirstScreen } from "@/api";
 import { Shell } from "@/app/Shell";
@@ -8,8 +9,12 @@ import { Shell } from "@/app/Shell";
 import.meta.glob("./kit/*.css", { eager: true });
 
 takeFirstScreen();
-createRoot(document.getElementById("root") as HTMLElement).render(
-  <QueryClientProvider client={queryClient}>
-    <Shell />
-  </QueryClientProvider>,
+const root = createRoot(document.getElementById("root") as HTMLElement);
+// Left to React's own time, an empty frame would be painted first.
+flushSync(() =>
+  root.render(
+    <QueryClientProvider client={queryClient}>
+      <Shell />
+    </QueryClientProvider>,
+  ),
 );

@@ -7,6 +7,7 @@ mod first_screen;
 mod tray;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
 
 use serde_json::Value;
 use tablekeep_core::{Owner, Result, TurnId, TurnProgress};
@@ -18,6 +19,8 @@ use crate::tray::Tray;
 
 /// Given at login, when only the tray icon should appear.
 const HIDDEN: &str = "--hidden";
+/// The tray and the checks wait this long, since they would hold up the first screen.
+const FIRST_SCREEN_ALONE: Duration = Duration::from_millis(600);
 
 /// A workspace that cannot be opened fails every operation with the reason, which the window then shows.
 type Workspace = Result<Owner>;
@@ -50,6 +53,15 @@ fn show_window(handle: &AppHandle) {
     }
 }
 
+fn start_the_rest(handle: &AppHandle, workspace: Workspace, is_hidden: bool) {
+    if !Tray::add(handle) && is_hidden {
+        show_window(handle);
+    }
+    if let Ok(owner) = workspace {
+        background::start(handle, owner);
+    }
+}
+
 fn main() -> tauri::Result<()> {
     let workspace: Workspace = Owner::open_default(None);
     let first_screen = FirstScreen::read(workspace.clone().ok());
@@ -69,21 +81,20 @@ fn main() -> tauri::Result<()> {
         .manage(workspace.clone())
         .invoke_handler(tauri::generate_handler![call, follow_turn])
         .setup(move |desktop| {
-            let handle = desktop.handle();
-            WebviewWindowBuilder::from_config(handle, &desktop.config().app.windows[0])?
+            let handle = desktop.handle().clone();
+            let is_hidden = workspace.is_ok() && std::env::args_os().any(|argument| argument == HIDDEN);
+            WebviewWindowBuilder::from_config(&handle, &desktop.config().app.windows[0])?
+                .visible(!is_hidden)
                 .on_web_resource_request(move |request, response| {
                     if matches!(request.uri().path(), "/" | "/index.html") {
                         first_screen.add_to(response.body_mut());
                     }
                 })
                 .build()?;
-            let in_tray = Tray::add(handle);
-            if !(in_tray && workspace.is_ok() && std::env::args_os().any(|argument| argument == HIDDEN)) {
-                show_window(handle);
-            }
-            if let Ok(owner) = workspace {
-                background::start(handle, owner);
-            }
+            std::thread::spawn(move || {
+                std::thread::sleep(if is_hidden { Duration::ZERO } else { FIRST_SCREEN_ALONE });
+                handle.clone().run_on_main_thread(move || start_the_rest(&handle, workspace, is_hidden))
+            });
             Ok(())
         })
         .on_window_event(|window, event| {

@@ -51,6 +51,7 @@ impl Bench {
                 &["tool", "sql", DB, &ignoring, "--question", &question],
             ),
             ("`tool values`", &["tool", "values", DB, "r07"]),
+            ("`glossary list`", &["glossary", "list"]),
             ("`glossary try`", &["glossary", "try", &name]),
             ("`check --against`", &["check", DB, "--against", "URL"]),
             ("`export`", &["export", "definitions"]),

@@ -1,4 +1,5 @@
 import { Send, Trash2 } from "lucide-react";
+import { useRef } from "react";
 import { type GlossaryScope, type TermRow, useAction, useOperation } from "@/api";
 import { useIsAdministrator } from "@/app/parts";
 import { Button, Confirm, ErrorNotice, Form, Notice, Scroller, showDialog, toast } from "@/kit";
@@ -16,9 +17,11 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
   const stored = row ? entryOf(row) : blankEntry;
   const { before, entry } = draft ?? { before: stored, entry: stored };
   const readOnly = !useIsAdministrator() && scope === "organization";
+  const form = useRef<HTMLFormElement>(null);
   function onDone(saved: TermRow) {
+    // Someone who has left by now is not brought back.
+    if (form.current) openTerm(saved);
     keep();
-    openTerm(saved);
     toast(`Saved ${saved.term}.`);
   }
   const add = useAction("add_term", { onDone, inlineError: true });
@@ -32,7 +35,7 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
   const inactive = row ? missedLinks(row) : [];
   return (
     <Scroller label="Entry" className="term-editor">
-      <Form onSubmit={save}>
+      <Form ref={form} onSubmit={save}>
         <div className="row wrap">
           <h2>{row?.term ?? "New term"}</h2>
           {row && <Marks row={row} />}

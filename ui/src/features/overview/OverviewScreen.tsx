@@ -1,4 +1,4 @@
-import { useEffect } from "react";
+import { useLayoutEffect } from "react";
 import { type Concern, type ConnectionRow, useOperation } from "@/api";
 import { FirstRun } from "@/app/FirstRun";
 import { useIsAdministrator } from "@/app/parts";
@@ -31,7 +31,7 @@ function Overview({ connections, concerns }: { connections: ConnectionRow[]; con
   const problems = concerns.filter(({ kind }) => !kinds[kind].isChore);
   const chores = concerns.filter(({ kind }) => kinds[kind].isChore);
   // The benchmark times the start by it.
-  useEffect(() => {
+  useLayoutEffect(() => {
     requestAnimationFrame(() => setTimeout(() => performance.mark("Overview painted")));
   }, []);
   return (
