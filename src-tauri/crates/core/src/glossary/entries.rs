@@ -69,10 +69,9 @@ pub struct TermAttention {
 impl Owner {
     /// In alphabetical order.
     pub fn glossary(&self, scope: GlossaryScope) -> Result<Vec<TermRow>> {
-        let targets = self.link_targets()?;
         let mut terms = reading!(self, scope, |db| db.terms())?;
         terms.sort_by_cached_key(|term| term.entry.term.to_lowercase());
-        terms.into_iter().map(|term| self.term_row(&targets, scope, term)).collect()
+        self.term_rows(scope, terms)
     }
 
     /// By its term or a synonym, compared as the matcher compares.
@@ -151,8 +150,7 @@ impl Owner {
             terms.dedup();
             Ok(terms)
         })?;
-        let row = |term| self.term_row(&*self.link_targets()?, GlossaryScope::Organization, term);
-        terms.into_iter().map(row).collect()
+        self.term_rows(GlossaryScope::Organization, terms)
     }
 
     pub fn terms_needing_attention(&self, connection: &str) -> Result<TermAttention> {
@@ -169,6 +167,12 @@ impl Owner {
             counts.to_review += u32::from(to_review);
         }
         Ok(counts)
+    }
+
+    fn term_rows(&self, scope: GlossaryScope, terms: Vec<Term>) -> Result<Vec<TermRow>> {
+        let row = |term| self.term_row(&*self.link_targets()?, scope, term);
+        // Each formula would otherwise map and unmap stacks of its own, which takes longer than reading it.
+        tablekeep_sql::with_deep_stack(|| terms.into_iter().map(row).collect())
     }
 
     fn term_row(&self, targets: &LinkTargets, scope: GlossaryScope, term: Term) -> Result<TermRow> {
