@@ -59,11 +59,15 @@ fn an_affected_term_waits_for_review_after_the_analysis(engine: Engine) {
     assert!(workspace.ok(&["glossary", "list"]).contains("needs review: It filters on orders."));
     assert_eq!(synced(&analyst), ["DoubtedTerm kept"]);
     assert_eq!(synced(&outsider), [""; 0]);
+    assert!(analyst.ok(&["glossary", "list"]).contains("needs review: Your administrator"));
     analyst.fails(&["glossary", "confirm", "kept"]);
 
     workspace.ok(&["glossary", "confirm", "kept"]);
     assert_eq!(synced(&analyst), [""; 0]);
-    assert_eq!(workspace.ok(&["glossary", "confirm", "kept"]).trim(), "kept did not need review.");
+    assert_eq!(
+        workspace.ok(&["glossary", "confirm", "kept"]).trim(),
+        "kept has no change that waits for review."
+    );
     change("INSERT INTO orders VALUES (901, 5, 'X', 'lost')");
     assert_eq!(lines(&workspace).len(), 4, "a confirmation answers only what came before it");
 }
@@ -85,6 +89,29 @@ fn a_renamed_table_is_not_missed(engine: Engine) {
     assert_eq!(lines(&workspace), [""; 0]);
     assert_eq!(synced(&analyst), [""; 0]);
     assert!(!workspace.ok(&["glossary", "list"]).contains("unavailable"));
+}
+
+#[test]
+fn a_code_that_an_analysis_finds_first_marks_its_terms_through_a_view_and_a_rename() {
+    let database = shop(Engine::Sqlite);
+    database.execute("CREATE VIEW kept AS SELECT id, amt FROM orders WHERE status_code <> 'C'");
+    let workspace = Workspace::analyzed(&database);
+    define(&workspace, "sales", "SUM(amt)", "kept");
+    define(&workspace, "boxed", "SUM(weight) WHERE kind_cd <> 'BAG'", "items");
+    let analyst = workspace.follower_as("viewer", "kept");
+    database
+        .execute("INSERT INTO orders VALUES (900, 5, 'R', 'back'); INSERT INTO items VALUES (900, 5, 'TIN')");
+    workspace.ok(&["analyze", DB, "--all"]);
+    assert_eq!(lines(&workspace), ["DoubtedTerm sales", "DoubtedTerm boxed"]);
+    assert_eq!(synced(&analyst), ["DoubtedTerm sales"]);
+
+    database.execute("ALTER TABLE items RENAME TO parcels");
+    workspace.ok(&["check", DB]);
+    workspace.ok(&["rename", "accept", DB, "items", "parcels"]);
+    workspace.ok(&["analyze", DB, "parcels"]);
+    workspace.ok(&["cleanup", DB, "--yes"]);
+    workspace.ok(&["check", DB]);
+    assert_eq!(lines(&workspace), ["DoubtedTerm sales", "DoubtedTerm boxed"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use tablekeep_domain::{Connection, Error, Result, Role, TableRecord, listed};
 use tablekeep_store::{Db, Organization};
+use tablekeep_team::format::{CONNECTION, PublishedConnection, key};
 
 use crate::Workspace;
 
@@ -59,4 +60,12 @@ pub(crate) fn role_named(db: &Db<'_, Organization>, name: &str) -> Result<Role> 
 
 pub(crate) fn table_gone() -> Error {
     Error::not_found("That table is no longer in the list.")
+}
+
+/// What a follower's publication says of the connection.
+pub(crate) fn as_published(
+    db: &Db<'_, Organization>,
+    connection: &Connection,
+) -> Result<Option<PublishedConnection>> {
+    db.followed_item(&key(CONNECTION, &connection.name))
 }

@@ -1,7 +1,7 @@
 //! Changes that may have outdated a term's formula.
 
 use rusqlite::{Row, params};
-use tablekeep_domain::{ConnectionId, Result, TableId};
+use tablekeep_domain::{ConnectionId, Result, TableId, TableName};
 
 use crate::{Db, Organization, TermId};
 
@@ -52,6 +52,13 @@ impl Db<'_, Organization> {
             let values = params![term, table, card_version, cause, formula, reason];
             self.execute("INSERT INTO term_doubts VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
         })
+    }
+
+    /// No card has the version that the copies get, so they count as taken in by an analysis.
+    pub fn copy_term_doubts(&self, connection: ConnectionId, from: &TableName, to: TableId) -> Result<()> {
+        let Some(from) = self.table_named(connection, from)? else { return Ok(()) };
+        let sql = "INSERT INTO term_doubts SELECT term_id, ?, -1, cause, formula, reason FROM term_doubts WHERE table_id = ?";
+        self.execute(sql, [to, from.id]).map(drop)
     }
 
     pub fn confirm_term(&self, term: TermId) -> Result<()> {

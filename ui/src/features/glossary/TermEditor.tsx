@@ -18,6 +18,8 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
   const { before, entry } = draft ?? { before: stored, entry: stored };
   const readOnly = !useIsAdministrator() && scope === "organization";
   const form = useRef<HTMLFormElement>(null);
+  // For when the button that had the focus goes away.
+  const focusEditor = () => form.current?.closest<HTMLElement>(".term-editor")?.focus();
   function onDone(saved: TermRow) {
     // Someone who has left by now is not brought back.
     if (form.current) openTerm(saved);
@@ -62,7 +64,9 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
             {problem} The model is told so.
           </Notice>
         ))}
-        {row && row.doubts.length > 0 && <Doubts row={row} />}
+        {row && row.doubts.length > 0 && (
+          <Doubts row={row} canConfirm={!readOnly && !draft} onConfirmed={focusEditor} />
+        )}
         {row?.unchecked && <Notice>The formula does not read as SQL, so nothing of it is checked.</Notice>}
         {inactive.length > 0 && (
           <Notice tone="warning">
@@ -99,7 +103,16 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
               >
                 Save term
               </Button>
-              {draft && <Button onClick={() => keep()}>Discard changes</Button>}
+              {draft && (
+                <Button
+                  onClick={() => {
+                    keep();
+                    focusEditor();
+                  }}
+                >
+                  Discard changes
+                </Button>
+              )}
               {row && !draft && scope === "personal" && <Suggest term={row.term} />}
               <span className="grow" />
               {row && (
@@ -120,14 +133,26 @@ export function TermEditor({ scope, row }: { scope: GlossaryScope; row?: TermRow
   );
 }
 
-function Doubts({ row: { id, term, doubts } }: { row: TermRow }) {
-  const confirm = useAction("confirm_term", { onDone: () => toast(`Confirmed ${term}.`) });
+/** It is the saved formula that is confirmed, so that is not offered beside an edit. */
+function Doubts(props: { row: TermRow; canConfirm: boolean; onConfirmed: () => void }) {
+  const { id, term, doubts } = props.row;
+  const confirm = useAction("confirm_term", {
+    onDone() {
+      toast(`Confirmed ${term}.`);
+      props.onConfirmed();
+    },
+  });
   return (
-    <Notice tone="warning" title="A table has changed under this formula.">
-      {doubts.join(" ")} Correct it below, or{" "}
-      <Button variant="link" busy={confirm.isPending} onClick={() => confirm.mutate({ id })}>
-        confirm that it is still right
-      </Button>
+    <Notice tone="warning" title="This formula may be out of date.">
+      {doubts.join(" ")}{" "}
+      {props.canConfirm && (
+        <>
+          Correct it below, or{" "}
+          <Button variant="link" busy={confirm.isPending} onClick={() => confirm.mutate({ id })}>
+            confirm that it is still right
+          </Button>
+        </>
+      )}
     </Notice>
   );
 }

@@ -7,7 +7,7 @@ use tablekeep_domain::{Connection, Pin, Result, TableId};
 use super::billing::is_too_soon;
 use super::{Depth, Listed};
 use crate::Workspace;
-use crate::impact::{settle_questions, settle_terms};
+use crate::impact::{Assessment, settle_questions, settle_terms};
 use crate::pins::tables_behind;
 
 impl Workspace {
@@ -38,7 +38,7 @@ impl Workspace {
         self.check_pins(connection, &listed.records, &listed.tables, depth == Depth::Full, waits).await
     }
 
-    /// An analysis takes new codes onto a card with no word of them, so the questions hear of them first.
+    /// An analysis takes new codes onto a card with no word of them, so the definitions hear of them first.
     pub(crate) async fn check_questions_before_analysis(
         &self,
         connection: &Connection,
@@ -53,7 +53,18 @@ impl Workspace {
             let records = listed.records.iter().map(|(table, _)| table);
             let read = records.filter(|table| names.contains(&table.name)).cloned().collect();
             let behind = tables_behind(db, connection.id, read)?.into_iter().map(|(table, _)| table.id);
-            Ok(behind.filter(|id| chosen.contains(id)).collect::<HashSet<_>>())
+            let mut due: HashSet<_> = behind.filter(|id| chosen.contains(id)).collect();
+            let stored = db.tables(connection.id)?;
+            let carded: Vec<_> =
+                stored.iter().filter(|table| table.has_card() && chosen.contains(&table.id)).collect();
+            if !carded.is_empty() {
+                let names = carded.iter().map(|table| &table.name);
+                let filtered = Assessment::new(db, connection, &stored)?.filtered_columns(names)?;
+                due.extend(
+                    carded.iter().zip(filtered).filter(|(_, own)| !own.is_empty()).map(|(table, _)| table.id),
+                );
+            }
+            Ok(due)
         })?;
         self.check_values(connection, listed, |table, _| asked_of.contains(&table.id)).await?;
         self.mark_definitions(connection)

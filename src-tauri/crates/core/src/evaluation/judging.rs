@@ -158,7 +158,10 @@ impl Judge<'_> {
         if found == Match::Different {
             // The tables may have been written to while the model was at work.
             let again = self.run(&approved.sql).await.map_err(of_approved)?;
-            if Expected::in_any_order(approved.table()).matches(again.table()) != Match::Same {
+            // A limit that cuts a tie may keep another of the tied rows each time, with nothing written.
+            if Expected::in_any_order(approved.table()).matches(again.table()) != Match::Same
+                && self.matches(&again, &approved).await? != Match::Same
+            {
                 found = self.matches(&again, answer).await?;
                 if found == Match::Different {
                     return Ok(not_judged(MOVING, Some(evidence)));

@@ -9,7 +9,7 @@ use ts_rs::TS;
 use super::link_targets::LinkTargets;
 use super::{LinkState, UsableLink};
 use crate::impact::doubts_of_term;
-use crate::lookup::connection_named;
+use crate::lookup::{as_published, connection_named};
 use crate::{Administrator, Owner};
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -146,6 +146,9 @@ impl Owner {
             for doubt in db.term_doubts(connection.id)? {
                 terms.extend(db.term(doubt.term)?);
             }
+            for name in as_published(db, connection)?.iter().flat_map(|own| &own.doubted_terms) {
+                terms.extend(db.term_spelled(name)?);
+            }
             terms.sort_by_key(|term| term.id);
             terms.dedup();
             Ok(terms)
@@ -176,14 +179,14 @@ impl Owner {
     }
 
     fn term_row(&self, targets: &LinkTargets, scope: GlossaryScope, term: Term) -> Result<TermRow> {
-        let (overriding, doubts) = self.organization.read(|db| match scope {
+        let (overriding, mut doubts) = self.organization.read(|db| match scope {
             GlossaryScope::Personal => Ok((db.term_spelled(&term.entry.term)?, Vec::new())),
             GlossaryScope::Organization => Ok((None, doubts_of_term(db, &term)?)),
         })?;
-        let mut doubts: Vec<_> = doubts.into_iter().map(|(_, reason)| reason).collect();
-        doubts.sort_unstable();
-        doubts.dedup();
         let Term { id, entry } = term;
+        if scope == GlossaryScope::Organization && targets.is_published_in_doubt(&entry.term) {
+            doubts.push("Your administrator has not reviewed it since a table changed.".to_owned());
+        }
         let missing = self.missing_columns(targets, &entry)?;
         Ok(TermRow {
             id,

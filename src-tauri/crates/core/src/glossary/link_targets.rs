@@ -17,7 +17,7 @@ use ts_rs::TS;
 use super::UsableLink;
 use crate::Workspace;
 use crate::linked_terms::lost_columns;
-use crate::lookup::no_connection;
+use crate::lookup::{as_published, no_connection};
 use crate::tables::reached;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -45,6 +45,8 @@ struct Database {
     /// Places in `tables`, by each spelling of their names in lower case.
     places: HashMap<String, Vec<usize>>,
     renames: Vec<Rename>,
+    /// In a follower's copy, the terms that the administrator has yet to review.
+    doubted: Vec<String>,
 }
 
 pub(crate) struct Table {
@@ -114,7 +116,12 @@ impl Table {
 }
 
 impl Database {
-    fn new(connection: Connection, records: Vec<TableRecord>, renames: Vec<Rename>) -> Self {
+    fn new(
+        connection: Connection,
+        records: Vec<TableRecord>,
+        renames: Vec<Rename>,
+        doubted: Vec<String>,
+    ) -> Self {
         let mut places: HashMap<String, Vec<usize>> = HashMap::new();
         for (place, TableRecord { name, .. }) in records.iter().enumerate() {
             for spelling in name.spellings() {
@@ -131,7 +138,7 @@ impl Database {
             lost: OnceLock::new(),
             record,
         };
-        Self { tables: records.into_iter().map(table).collect(), places, connection, renames }
+        Self { tables: records.into_iter().map(table).collect(), places, connection, renames, doubted }
     }
 
     fn called(&self, name: &str) -> Vec<&Table> {
@@ -153,9 +160,14 @@ impl LinkTargets {
         let load = |connection: Connection| {
             let (tables, mut renames) = (db.tables(connection.id)?, db.renames(connection.id)?);
             renames.retain(|rename| rename.status == RenameStatus::Confirmed);
-            Ok((connection.name.clone(), Database::new(connection, tables, renames)))
+            let doubted = as_published(db, &connection)?.map(|own| own.doubted_terms).unwrap_or_default();
+            Ok((connection.name.clone(), Database::new(connection, tables, renames, doubted)))
         };
         db.connections()?.into_iter().map(load).collect::<Result<_>>().map(Self)
+    }
+
+    pub(super) fn is_published_in_doubt(&self, term: &str) -> bool {
+        self.0.values().any(|found| found.doubted.iter().any(|own| own == term))
     }
 
     pub(crate) fn table(&self, link: &Link) -> Option<&Table> {

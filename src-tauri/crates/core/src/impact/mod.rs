@@ -24,7 +24,7 @@ use self::judge::Judge;
 pub(crate) use self::questions::{digest, settle_questions, start_considering};
 pub use self::ranking::{BriefCause, RankedChange};
 pub(crate) use self::ranking::{ranked, ranked_signals};
-pub(crate) use self::term_doubts::{doubts_of_term, settle_terms};
+pub(crate) use self::term_doubts::{doubt_stands, doubts_of_term, settle_terms};
 pub(crate) use self::unseen::{doubt_before_erasure, doubt_before_new_zone};
 use crate::privacy::is_private;
 
@@ -218,9 +218,8 @@ impl<'a> Assessment<'a> {
         tables: impl Iterator<Item = &'t TableName>,
     ) -> Result<Vec<HashSet<String>>> {
         let mut judge = Judge::new(self, &self.db.questions(self.connection.id)?)?;
-        tables
-            .map(|table| judge.as_mut().map_or(Ok(HashSet::new()), |judge| judge.filtered_columns(table)))
-            .collect()
+        let of = |table| judge.as_mut().map_or(Ok(HashSet::new()), |judge| judge.filtered_columns(table));
+        tablekeep_sql::with_deep_stack(|| tables.map(of).collect())
     }
 
     fn judge_if(&self, is_needed: bool) -> Result<Option<Judge<'_>>> {

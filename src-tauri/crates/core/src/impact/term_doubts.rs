@@ -1,22 +1,22 @@
 //! A term that a change affects waits for review: an analysis clears the change, and makes no formula right again.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use tablekeep_domain::{Cause, Change, Connection, Result, TableId};
+use tablekeep_domain::{Cause, Change, Connection, Result};
 use tablekeep_store::{Db, Organization, Term, TermDoubt};
 
 use super::Assessment;
 use super::judge::Judge;
 use super::questions::digest;
 
-fn stands(doubt: &TermDoubt, term: &Term) -> bool {
+pub(crate) fn doubt_stands(doubt: &TermDoubt, term: &Term) -> bool {
     doubt.formula == Some(digest(&term.entry.formula))
 }
 
-/// Why its formula needs review, each with the table that changed.
-pub(crate) fn doubts_of_term(db: &Db<'_, Organization>, term: &Term) -> Result<Vec<(TableId, String)>> {
-    let doubts = db.doubts_of_term(term.id)?.into_iter().filter(|doubt| stands(doubt, term));
-    Ok(doubts.map(|doubt| (doubt.table, doubt.reason)).collect())
+/// Why its formula needs review.
+pub(crate) fn doubts_of_term(db: &Db<'_, Organization>, term: &Term) -> Result<Vec<String>> {
+    let doubts = db.doubts_of_term(term.id)?.into_iter().filter(|doubt| doubt_stands(doubt, term));
+    Ok(doubts.map(|doubt| doubt.reason).collect::<BTreeSet<_>>().into_iter().collect())
 }
 
 /// Holds each formula to each change once, so that an edit or a confirmation answers it for good.
@@ -31,7 +31,7 @@ pub(crate) fn settle_terms(db: &Db<'_, Organization>, connection: &Connection) -
         // A change that went with no analysis was undone in the database.
         let is_on_card = !cards.contains(&(doubt.table, doubt.card_version));
         if present.contains(&key(doubt))
-            || is_on_card && db.term(doubt.term)?.is_some_and(|term| stands(doubt, &term))
+            || is_on_card && db.term(doubt.term)?.is_some_and(|term| doubt_stands(doubt, &term))
         {
             doubts.push(doubt.clone());
         }

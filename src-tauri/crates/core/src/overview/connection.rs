@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use tablekeep_domain::{Cause, Connection, Result, TableName, TableRecord, TableState, listed};
 use tablekeep_store::{Db, Organization};
-use tablekeep_team::format::{CONNECTION, PublishedConnection, key};
 
 use super::{Concern, ConcernKind, MOST_LISTED};
 use crate::Owner;
 use crate::impact::{Assessment, Impact, Judged, RankedChange, ranked, ranked_signals};
+use crate::lookup::as_published;
 
 impl Owner {
     pub(super) fn concerns_of(&self, connection: &Connection) -> Result<Vec<Concern>> {
@@ -19,17 +19,18 @@ impl Owner {
             let questions = questions(db, connection, &assessment)?;
             Ok((tables, judged, questions))
         })?;
-        let published: Option<PublishedConnection> =
-            self.organization.read(|db| db.followed_item(&key(CONNECTION, &connection.name)))?;
-        let doubted = published.as_ref().map_or(&[][..], |source| &source.doubted_terms);
         tables.retain(|table| connection.settings.options.includes(&table.name));
-        concerns.extend(self.term_concerns(connection, &tables, &judged, doubted)?);
+        concerns.extend(self.term_concerns(connection, &tables, &judged)?);
         concerns.extend(self.changes_and_signals(connection, &tables, judged));
         concerns.extend(access(connection));
         if connection.published.is_none() {
             concerns.extend(chores(&tables));
             concerns.extend(self.renames(connection)?);
-        } else if published.is_some_and(|source| source.check_failed) {
+        } else if self
+            .organization
+            .read(|db| as_published(db, connection))?
+            .is_some_and(|source| source.check_failed)
+        {
             let detail = "Your administrator's latest check failed, so a change could have gone unseen.";
             concerns.push(Concern::named(ConcernKind::UnverifiedSource, &connection.name, detail));
         }

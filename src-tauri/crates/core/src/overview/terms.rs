@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use tablekeep_domain::{Connection, Result, TableName, TableRecord, listed};
 use tablekeep_glossary::Link;
-use tablekeep_store::{Db, Organization};
 
 use super::{Concern, ConcernKind, MOST_LISTED};
 use crate::Owner;
@@ -12,8 +11,6 @@ use crate::glossary::{TermRow, WITHHELD_UNAVAILABLE};
 use crate::impact::{DefinitionKind, Impact, Judged, impacts_of};
 use crate::reach::WITHHELD;
 
-const NOT_REVIEWED: &str =
-    "A table has changed under its formula, and your administrator has not reviewed it yet.";
 const LACKS_TABLE: &str = "A table that it is linked to was dropped, or can no longer be read.";
 
 fn line(kind: ConcernKind, id: Option<i64>, term: &str, reason: String, owner: Option<&str>) -> Concern {
@@ -21,36 +18,25 @@ fn line(kind: ConcernKind, id: Option<i64>, term: &str, reason: String, owner: O
     Concern { id, ..Concern::named(kind, term, reason + &owner) }
 }
 
-fn named(db: &Db<'_, Organization>, kind: ConcernKind, name: &str, reason: &str) -> Result<Option<Concern>> {
-    let term = db.term_spelled(name)?;
-    Ok(term.map(|term| line(kind, Some(term.id), name, reason.into(), term.entry.owner.as_deref())))
-}
-
 impl Owner {
-    /// `doubted` are the terms that a follower's administrator has yet to review.
     pub(super) fn term_concerns(
         &self,
         connection: &Connection,
         tables: &[TableRecord],
         judged: &[Judged],
-        doubted: &[String],
     ) -> Result<Vec<Concern>> {
         let mut lines = Vec::new();
         self.organization.read(|db| {
-            for Impact { kind, name, reason, broken, .. } in impacts_of(judged) {
+            for Impact { kind, name, owner, reason, broken } in impacts_of(judged) {
                 if broken && kind == DefinitionKind::Term {
-                    lines.extend(named(db, ConcernKind::BrokenTerm, &name, &reason)?);
+                    let id = db.term_spelled(&name)?.map(|term| term.id);
+                    lines.push(line(ConcernKind::BrokenTerm, id, &name, reason, owner.as_deref()));
                 }
             }
             Ok(())
         })?;
         let rows = self.terms_of_connection(connection)?;
         lines.extend(rows.iter().filter_map(|row| marked(row, &connection.name)));
-        for name in doubted {
-            lines.extend(
-                self.organization.read(|db| named(db, ConcernKind::DoubtedTerm, name, NOT_REVIEWED))?,
-            );
-        }
         let mut seen = HashSet::new();
         lines.retain(|line| seen.insert(line.id));
         lines.extend(unchecked(&rows, &connection.name, tables));
@@ -71,12 +57,10 @@ impl Owner {
 
 fn marked(row: &TermRow, connection: &str) -> Option<Concern> {
     // What a follower's role leaves out is no fault, and the rest of such a formula cannot be judged.
-    if row.links.iter().any(|link| link.connection == WITHHELD) {
-        return None;
-    }
+    let is_whole = row.links.iter().all(|link| link.connection != WITHHELD);
     let gone = row.missed_links().filter(|link| link.connection == connection);
     let gone: Vec<_> = gone.map(|link| link.name.to_string()).collect();
-    let (kind, reason) = if !row.problems.is_empty() {
+    let (kind, reason) = if is_whole && !row.problems.is_empty() {
         (ConcernKind::UnfitTerm, row.problems.join(" "))
     } else if !gone.is_empty() {
         (

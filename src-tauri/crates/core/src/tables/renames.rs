@@ -126,6 +126,7 @@ impl Workspace {
         let table = db.table_named(connection.id, to)?;
         let Some(table) = table.filter(|_| connection.settings.options.includes(to)) else { return Ok(()) };
         self.copy_joins(db, connection.id, (from, to), &layout.outline(), &via)?;
+        db.copy_term_doubts(connection.id, from, table.id)?;
         let own = db.notes(table.id)?;
         for note in db.notes_named(connection.id, from)? {
             if own.iter().all(|own| own.text != note.text) {

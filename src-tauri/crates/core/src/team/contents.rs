@@ -11,7 +11,7 @@ use tablekeep_review::Formula;
 use tablekeep_store::{Db, Organization, RenameStatus};
 
 use crate::glossary::{LinkTargets, WITHHELD_COLUMNS, WITHHELD_UNAVAILABLE};
-use crate::impact::doubts_of_term;
+use crate::impact::doubt_stands;
 use crate::lookup::role_named;
 use crate::question_screen::QuestionScreen;
 use crate::reach::{Audience, CodeTables, Reach, Shown, WITHHELD};
@@ -120,9 +120,12 @@ impl Share {
     fn doubted_terms(&self, db: &Db<'_, Organization>) -> Result<Vec<String>> {
         let mut names = BTreeSet::new();
         for doubt in db.term_doubts(self.reach.connection.id)? {
-            if let Some(term) = db.term(doubt.term)?
-                && doubts_of_term(db, &term)?.iter().any(|(table, _)| self.reach.table(*table).is_some())
-            {
+            let Some(term) = db.term(doubt.term)? else { continue };
+            // The table that changed may lie outside the role, behind one of its views.
+            let is_linked = term.entry.links.iter().any(|link| {
+                link.connection == self.reach.connection.name && self.reach.linked(&link.table).is_some()
+            });
+            if doubt_stands(&doubt, &term) && (is_linked || self.reach.table(doubt.table).is_some()) {
                 names.insert(term.entry.term);
             }
         }

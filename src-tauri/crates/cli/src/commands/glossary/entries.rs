@@ -74,8 +74,9 @@ impl Confirm {
     pub(super) async fn run(self, Context { session, out }: &Context) -> Result<Exit> {
         let row = session.term(GlossaryScope::Organization, &self.term)?;
         session.administrator()?.confirm_term(row.id)?;
+        row.problems.iter().for_each(|problem| out.warn(problem));
         out.show(&json!({ "term": row.term, "answered": row.doubts }), || match row.doubts.is_empty() {
-            true => format!("{} did not need review.", row.term),
+            true => format!("{} has no change that waits for review.", row.term),
             false => format!("Confirmed {}.", row.term),
         })
     }
