@@ -58,9 +58,9 @@ test("each engine shows the fields and sections that it has", async () => {
 
   await window.type(URL_FIELD, "trino://reader@localhost/lake/sales,crm");
   await window.sees("Scan budget (GB)");
-  expect(await window.driver.executeScript(valuesOfFields)).toEqual(
-    expect.arrayContaining(["8080", "lake/sales,crm", "10"]),
-  );
+  await expect
+    .poll(() => window.driver.executeScript(valuesOfFields))
+    .toEqual(expect.arrayContaining(["8080", "lake/sales,crm", "10"]));
   expect(await shown()).toMatch(/Catalogs.*Password or token.*TLS/s);
   expect(await shown()).not.toMatch(/SSH|Failover/);
   await window.review("connection-trino");

@@ -132,7 +132,7 @@ test("a term that a new code reaches stays listed after the analysis, and its ed
   await window.sees("Nothing is wrong.");
 
   await window.click("Add connection");
-  await window.type("Name", "half done");
+  await window.type("Name in Tablekeep", "half done");
   await window.press(Key.ESCAPE);
   await window.sees("Press Escape again", "[role=dialog]");
   await window.review("dialog-escape");

@@ -888,7 +888,7 @@ active: boolean,
 /**
  * Its table was renamed, and the entry is linked to the new name too, so nothing is missed.
  */
-superseded: boolean, catalog?: string, schema: string | null, table: string, };
+superseded?: boolean, catalog?: string, schema: string | null, table: string, };
 
 export type LiveColumn = { name: string, data_type: string, };
 

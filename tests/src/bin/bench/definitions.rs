@@ -81,7 +81,7 @@ impl Bench {
         ] {
             let params = json!({"name": tool, "arguments": arguments});
             let times: Vec<_> = (0..CALLS).map(|_| client.ask("tools/call", &params, expected)).collect();
-            let (first, ours) = (time(times[0]), time(percentile(times.into_iter(), 0.5)));
+            let (first, ours) = (time(times[0]), time(percentile(times, 0.5)));
             let work = format!("{subject}: MCP `{tool}`{work}");
             Row { work, ours, result: format!("first call {first}"), ..Row::default() }.print();
         }

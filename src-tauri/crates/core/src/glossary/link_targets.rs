@@ -28,6 +28,8 @@ pub struct LinkState {
     /// False while the table is unavailable, cleaned up or left out, or its connection is off or gone.
     pub active: bool,
     /// Its table was renamed, and the entry is linked to the new name too, so nothing is missed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
     pub superseded: bool,
 }
 
