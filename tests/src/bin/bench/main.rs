@@ -1,4 +1,4 @@
-//! Times the real command beside each database's own client, and prints the table of docs/performance.md.
+//! Times the real command beside each database's own client, and prints the figures of docs/performance.md.
 
 mod change;
 mod commands;
