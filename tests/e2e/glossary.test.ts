@@ -59,7 +59,7 @@ test("a candidate is edited and approved, and loads for a question", async () =>
   await window.sees("Approved net revenue.");
   await window.seesNo("net revenue", ".pick-list");
   await window.press("r");
-  await window.sees("Rejected ");
+  await window.sees("Rejected churn.");
   await window.sees("Nothing to review");
   await window.press("u");
   await window.sees("churn", ".pick-list");
